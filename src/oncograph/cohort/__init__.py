@@ -1,0 +1,1 @@
+"""Gene ids, samples, outcomes and covariates: tables to a `Cohort`."""

@@ -1,0 +1,150 @@
+"""One id space for genes: the current symbol, or the gene's own id where it is not known."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from oncograph.graph.network import GeneNetwork
+from oncograph.io.gene_files import read_gene_lists, read_hgnc
+from oncograph.io.networks import read_edge_list
+from oncograph.stats.outcome import Array
+
+_VERSION = re.compile(r"(?i)^(ENS[A-Z]*G\d+)\.\d+")
+_CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
+
+# How sure a match is. Of several ids for one gene, the surest takes the gene's name.
+CURRENT, FORMER, UNKNOWN = range(3)
+
+
+def _key(identifier: str) -> str:
+    """R and some databases turn the hyphens of symbols into dots or underscores."""
+    return identifier.upper().replace("_", "-").replace(".", "-")
+
+
+class GeneTable:
+    """Rows of `symbol`, `entrez`, `ensembl`, `previous`, `chromosome` and `start`, as text."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.rows = rows
+
+    @classmethod
+    def load(cls, path: Path) -> "GeneTable":
+        return cls(pd.read_csv(path, sep="\t", dtype=object, na_filter=False))
+
+    def save(self, path: Path) -> None:
+        self.rows.to_csv(path, sep="\t", index=False, compression={"method": "gzip", "mtime": 0})
+
+    def __deepcopy__(self, memo: object) -> "GeneTable":
+        # It never changes, so the clones of an estimator can share it.
+        return self
+
+    def _lookup(self, column: str) -> dict[str, str]:
+        """Each id in a column to its symbol. An id that fits two genes names neither."""
+        lookup: dict[str, str] = {}
+        for ids, symbol in zip(self.rows[column].tolist(), self.rows.symbol.tolist(), strict=True):
+            for key in _key(ids).split("|") if ids else ():
+                if lookup.setdefault(key, symbol) != symbol:
+                    lookup[key] = ""
+        return lookup
+
+    @cached_property
+    def _current(self) -> dict[str, str]:
+        return self._lookup("ensembl") | self._lookup("entrez") | self._lookup("symbol")
+
+    @cached_property
+    def _former(self) -> dict[str, str]:
+        return self._lookup("previous")
+
+    def match(self, identifier: str) -> tuple[int, str]:
+        """How sure the match is, and the gene's name."""
+        own = _VERSION.sub(r"\1", identifier.strip())
+        if "|" in own:
+            # In `SYMBOL|entrez` the number is the stabler half.
+            parts = [self.match(part) for part in reversed(own.split("|"))]
+            sureness, name = min(parts, key=lambda part: part[0])
+            return sureness, own if sureness == UNKNOWN else name
+        key = _key(own)
+        if name := self._current.get(key, ""):
+            return CURRENT, name
+        if name := self._former.get(key, ""):
+            return FORMER, name
+        return UNKNOWN, own
+
+    def names(self, identifiers: Iterable[str]) -> list[str]:
+        """Each id's gene. Several ids may give one name."""
+        return [self.match(identifier)[1] for identifier in identifiers]
+
+    def distinct_names(self, identifiers: Sequence[str]) -> tuple[list[str], Array]:
+        """A different name for each row of a matrix, and how sure each match is.
+
+        Of several ids for one gene, the others keep their own id. The choice rests on the ids
+        alone, so that it depends neither on row order nor on any patient's values.
+        """
+        matches = [self.match(identifier) for identifier in identifiers]
+        names, taken = list(identifiers), set()
+        claims = [
+            (sureness, identifier != name, identifier, name, row)
+            for row, (identifier, (sureness, name)) in enumerate(zip(identifiers, matches, strict=True))
+        ]
+        for _, _, identifier, name, row in sorted(claims):
+            choices = (name, _VERSION.sub(r"\1", identifier), identifier)
+            names[row] = next((c for c in choices if c not in taken), f"{identifier} (second)")
+            taken.add(names[row])
+        return names, np.array([sureness for sureness, _ in matches])
+
+    def locate(self, wanted: Sequence[str], available: Sequence[str]) -> Array:
+        """Where each wanted gene is among `available`, under any of its ids; -1 if absent."""
+        place = pd.Index(available).get_indexer(wanted)
+        absent, spare = np.flatnonzero(place < 0), np.setdiff1d(np.arange(len(available)), place)
+        if len(absent) and len(spare):
+            offered = pd.Index(self.distinct_names([available[i] for i in spare])[0])
+            found = offered.get_indexer(self.distinct_names([wanted[i] for i in absent])[0])
+            place[absent[found >= 0]] = spare[found[found >= 0]]
+        return np.asarray(place)
+
+    def chromosomal_order(self, genes: Sequence[str]) -> Array:
+        """The order of `genes` along chromosomes 1 to 22, X and Y; unplaced genes come last."""
+        rows = self.rows.drop_duplicates("symbol").set_index("symbol").reindex(self.names(genes))
+        chromosome = rows.chromosome.map({name: n for n, name in enumerate(_CHROMOSOMES)})
+        start = pd.to_numeric(rows.start, errors="coerce")
+        return np.lexsort((start.fillna(np.inf), chromosome.fillna(np.inf)))
+
+
+@cache
+def shipped_table() -> GeneTable:
+    return GeneTable.load(Path(__file__).with_name("genes.tsv.gz"))
+
+
+def read_gene_table(path: str | Path) -> GeneTable:
+    """The shipped table, brought up to date with an HGNC file, which wins where they differ."""
+    newer, shipped = read_hgnc(Path(path)), shipped_table().rows
+    hgnc = GeneTable(newer)
+    names = [hgnc.match(f"{row.symbol}|{row.entrez}") for row in shipped.itertuples()]
+    older = shipped.assign(
+        previous=shipped.symbol + "|" + shipped.previous,
+        symbol=[own if sure == UNKNOWN else new for own, (sure, new) in zip(shipped.symbol, names, strict=True)],
+    )
+    for column in ("entrez", "ensembl", "previous"):
+        claimed = hgnc._lookup(column)
+        older[column] = [
+            "|".join(one for one in ids.split("|") if one and _key(one) not in claimed)
+            for ids in older[column]
+        ]
+    return GeneTable(pd.concat([older, newer], ignore_index=True).fillna(""))
+
+
+def read_network(path: str | Path, gene_table: GeneTable | None = None) -> GeneNetwork:
+    """Read an edge list, with its genes under the same names as `read_cohort` gives them."""
+    network = read_edge_list(Path(path))
+    return network.renamed((gene_table or shipped_table()).names(network.genes))
+
+
+def read_gene_sets(path: str | Path, gene_table: GeneTable | None = None) -> dict[str, list[str]]:
+    """Read a GMT file or a plain gene list, with genes named as `read_cohort` names them."""
+    table = gene_table or shipped_table()
+    sets = read_gene_lists(Path(path))
+    return {name: list(dict.fromkeys(table.names(genes))) for name, genes in sets.items()}

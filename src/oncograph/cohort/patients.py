@@ -1,0 +1,135 @@
+"""An expression file and clinical tables, as one row for each patient."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from oncograph.cohort.clinical import Clinical, count_listed
+from oncograph.cohort.genes import CURRENT, FORMER, UNKNOWN, GeneTable
+from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.samples import choose_samples, is_barcode
+from oncograph.errors import InputError, about, examples
+from oncograph.io.delimited import read_table
+from oncograph.io.expression import Matrix, read_matrix
+from oncograph.stats.outcome import Array
+
+Paths = str | Path | Sequence[str | Path]
+
+_NOT_TUMOUR = r"(?i).*(normal|healthy|adjacent|benign|control|non-?tumou?r).*"
+# What a spreadsheet makes of MARCH1, SEPT2 or DEC1. It cannot be undone: 1-Mar was also MARC1.
+_DATE = r"(?i)\d\d?-(feb|mar|apr|sep|oct|nov|dec)|(mar|sep|dec)-\d\d|\d{4}-\d\d-\d\d.*"
+
+
+def as_paths(paths: Paths | None) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths or [])]
+
+
+@dataclass(frozen=True)
+class Patients:
+    """`columns` gives each patient's column in `values`, which is (genes, samples)."""
+
+    genes: list[str]
+    values: Array
+    columns: pd.Series
+    clinical: Clinical | None
+
+    def table(self, patients: pd.Index, others: dict[str, pd.Series]) -> pd.DataFrame:
+        """`X` for some of the patients: their genes, then the `others`."""
+        if clashes := set(others).intersection(self.genes):
+            raise InputError(f"{examples(clashes)} names a gene too. Rename the clinical column.")
+        index = pd.Index(patients, name="patient")
+        values = self.values.take(self.columns[patients].to_numpy(), axis=1)
+        table = pd.DataFrame(values.T, index, self.genes, copy=False)
+        for name, cells in others.items():
+            table[name] = cells
+        return table
+
+
+def _gene_share(identifiers: list[str], table: GeneTable) -> float:
+    # A plain number could as well be a patient as an Entrez id.
+    sample = identifiers[:: max(len(identifiers) // 500, 1)]
+    return float(np.mean([not i.isdigit() and table.match(i)[0] == CURRENT for i in sample]))
+
+
+def _genes_in_rows(matrix: Matrix, tables: dict[Path, pd.DataFrame], genes: GeneTable) -> Matrix:
+    if any(map(is_barcode, matrix.columns)) or _gene_share(matrix.rows, genes) > 0.3:
+        return matrix
+    if any(map(is_barcode, matrix.rows)) or _gene_share(matrix.columns, genes) > 0.3:
+        return matrix.transposed()
+    across, down = (count_listed(tables, ids) / len(ids) for ids in (matrix.columns, matrix.rows))
+    return matrix.transposed() if down > across else matrix
+
+
+def _refuse_duplicates(what: str, identifiers: list[str]) -> None:
+    if repeated := [name for name, count in Counter(identifiers).items() if count > 1]:
+        raise InputError(
+            f"It has duplicate {what} ids: {examples(repeated)}. "
+            f"Keep one of each, or give each {what} an id of its own."
+        )
+
+
+def _name_genes(matrix: Matrix, table: GeneTable, ledger: Ledger) -> tuple[list[str], Array]:
+    ids, values = pd.Series(matrix.rows), matrix.values
+    if (dates := ids.str.fullmatch(_DATE)).any():
+        ledger.drop("gene", "a spreadsheet turned the symbol into a date", ids[dates])
+        ids, values = ids[~dates], values[~dates.to_numpy()]
+    _refuse_duplicates("gene", ids.tolist())
+    names, sureness = table.distinct_names(ids.tolist())
+    ledger.notes.append(
+        f"Gene ids: {(sureness != UNKNOWN).sum():,} matched a known gene "
+        f"({(sureness == FORMER).sum():,} by an old symbol); "
+        f"{(sureness == UNKNOWN).sum():,} did not, and stay under their own id."
+    )
+    return names, values
+
+
+def _one_tumour_each(clinical: Clinical, ledger: Ledger) -> pd.Index:
+    """Where ids are not barcodes, only the clinical table tells normals and repeated patients."""
+    samples = pd.Series([not is_barcode(name) for name in clinical.patients], clinical.patients)
+    kept = clinical.patients
+    if not samples.any():
+        return kept
+    for heading in ("sample_type", "tissue_type"):
+        if heading in clinical:
+            normal = samples & clinical[heading].fillna("").astype(str).str.fullmatch(_NOT_TUMOUR)
+            ledger.drop("sample", f"not a tumour, by {heading!r}", kept[normal[kept]])
+            kept = kept[~normal[kept]]
+    for heading in ("patient", "patient_id"):
+        if heading in clinical:
+            owner = clinical[heading][kept].dropna().sort_index()
+            ledger.drop("sample", "another sample of that patient is used", owner.index[owner.duplicated()])
+            kept = kept.drop(owner.index[owner.duplicated()])
+    return kept
+
+
+def read_patients(
+    path: Path, clinical: Paths | None, genes: GeneTable, ledger: Ledger, *, any_tumour: bool
+) -> Patients:
+    tables = {file: read_table(file) for file in as_paths(clinical)}
+    matrix = read_matrix(path)
+    with about(path):
+        if matrix.corner and genes.match(matrix.corner)[0] == CURRENT and all(
+            not name.strip("0123456789.,-eNA") for name in matrix.columns
+        ):
+            raise InputError("Its first row holds values. Add a header that names the samples.")
+        matrix = _genes_in_rows(matrix, tables, genes)
+        ledger.notes.append(
+            f"Read {len(matrix.rows):,} genes x {len(matrix.columns):,} samples from {path.name}."
+        )
+        _refuse_duplicates("sample", matrix.columns)
+        names, values = _name_genes(matrix, genes, ledger)
+        measured = ~np.isnan(values).all(axis=0)
+        ledger.drop("sample", "no gene has a value", np.array(matrix.columns)[~measured].tolist())
+        places = np.flatnonzero(measured)
+        chosen = choose_samples([matrix.columns[n] for n in places], ledger, any_tumour=any_tumour)
+        columns = pd.Series(places[chosen], chosen.index)
+        if columns.empty:
+            raise InputError("It has no tumour sample with values. Normal tissue is never used.")
+    if not tables:
+        return Patients(names, values, columns, None)
+    columns = columns[_one_tumour_each(Clinical(tables, list(columns.index), path), ledger)]
+    return Patients(names, values, columns, Clinical(tables, list(columns.index), path))

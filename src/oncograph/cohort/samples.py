@@ -1,0 +1,65 @@
+"""From sample ids to one tumour for each patient."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from oncograph.cohort.ledger import Ledger
+
+_BARCODE = re.compile(r"(?i)(TCGA[-._]\w\w[-._][A-Z0-9]{4})(?:[-._](\d\d)[A-Z]?)?(?:[-._].*)?")
+# TCGA's sample type codes: 01 to 09 are tumours, 10 to 19 normal tissue, the rest controls,
+# cell lines and xenografts. 03 and 09 are the primaries of blood cancers.
+_PRIMARY, _OTHER_TUMOUR, _NOT_TUMOUR = range(3)
+
+
+def is_barcode(identifier: str) -> bool:
+    return bool(_BARCODE.fullmatch(identifier))
+
+
+def patient_of(sample: str) -> str:
+    """The patient part of a TCGA barcode. Any other sample is its own patient."""
+    found = _BARCODE.fullmatch(sample)
+    return re.sub("[._]", "-", found[1]).upper() if found else sample
+
+
+def join_key(identifier: str) -> str:
+    """What two spellings of a patient's id share, whatever R or a spreadsheet did to one."""
+    return re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", patient_of(identifier).lower()))
+
+
+def _sample_type(sample: str) -> int:
+    found = _BARCODE.fullmatch(sample)
+    return int(found[2]) if found and found[2] else 1
+
+
+def choose_samples(samples: Sequence[str], ledger: Ledger, *, any_tumour: bool) -> pd.Series:
+    """Each patient's sample, as its position in `samples`, in file order.
+
+    The primary tumour is preferred. A patient without one keeps another tumour sample only where
+    most patients have no primary, or with `any_tumour`.
+    """
+    table = pd.DataFrame({"sample": samples})
+    table["patient"] = table["sample"].map(patient_of)
+    table["type"] = table["sample"].map(_sample_type)
+    table["kind"] = _NOT_TUMOUR
+    table.loc[table["type"].between(1, 9), "kind"] = _OTHER_TUMOUR
+    table.loc[table["type"].isin((1, 3, 9)), "kind"] = _PRIMARY
+
+    def without(unwanted: pd.Series, reason: str) -> pd.DataFrame:
+        ledger.drop("sample", reason, table["sample"][unwanted])
+        return table[~unwanted]
+
+    table = without(table.kind == _NOT_TUMOUR, "normal tissue or a control")
+    table = table.sort_values(["kind", "type", "sample"])
+    table = without(table.patient.duplicated(), "another tumour sample of that patient is used")
+    lacking = table.kind == _OTHER_TUMOUR
+    if lacking.any() and (any_tumour or lacking.mean() > 0.5):
+        ledger.notes.append(
+            f"{lacking.sum():,} of {len(table):,} patients have no primary tumour sample, so their "
+            "metastatic or recurrent sample is used. It may have been taken long after diagnosis."
+        )
+    else:
+        table = without(lacking, "not a primary tumour, in a cohort of primaries")
+    table = table.sort_index()
+    return pd.Series(table.index, table.patient.tolist(), dtype=int)

@@ -1,0 +1,1 @@
+"""Splits, fits on them, and comparison. Everything here returns tables."""

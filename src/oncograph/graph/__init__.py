@@ -1,0 +1,1 @@
+"""The sparse gene graph: correlation, union, normalisation and coarsening."""

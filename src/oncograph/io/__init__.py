@@ -1,0 +1,1 @@
+"""One file format to one table or graph, and results to files."""

@@ -1,0 +1,47 @@
+"""Gene lists and HGNC's table of names."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from oncograph.errors import InputError
+from oncograph.io.cells import name_key
+from oncograph.io.delimited import opened_text, read_table
+
+# Each column's heading in the complete set, then in a custom download.
+_HGNC_COLUMNS = {
+    "symbol": ("symbol", "approvedsymbol"),
+    "entrez": ("entrezid", "ncbigeneid"),
+    "ensembl": ("ensemblgeneid",),
+    "previous": ("prevsymbol", "previoussymbols"),
+}
+
+
+def read_gene_lists(path: Path) -> dict[str, list[str]]:
+    """The sets of a GMT file, or a plain list as one set named after its file."""
+    with opened_text(path) as text:
+        lines = [line.strip() for line in text if line.strip() and not line.startswith("#")]
+    if ".gmt" in path.suffixes:
+        rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
+        sets = {row[0]: [gene for gene in row[2:] if gene] for row in rows}
+    else:
+        sets = {path.name.split(".")[0]: re.findall(r'[^\s,;"]+', "\n".join(lines))}
+    if not any(sets.values()):
+        raise InputError(f"{path}: It lists no gene. Give one gene a line, or a tabbed GMT file.")
+    return sets
+
+
+def read_hgnc(path: Path) -> pd.DataFrame:
+    """Columns `symbol`, `entrez`, `ensembl` and `previous`, with lists joined by `|`."""
+    table = read_table(path).rename(columns=name_key)
+    columns = {}
+    for name, headings in _HGNC_COLUMNS.items():
+        found = [heading for heading in headings if heading in table]
+        if not found:
+            raise InputError(
+                f"{path}: It has no column of {name} ids, so it is not an HGNC table. "
+                "Give hgnc_complete_set.txt from genenames.org."
+            )
+        columns[name] = table[found[0]].str.replace(r",\s*", "|", regex=True)
+    return pd.DataFrame(columns)

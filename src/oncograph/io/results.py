@@ -1,0 +1,94 @@
+"""Results folders that appear whole or not at all, and the tables in them."""
+
+import hashlib
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from oncograph.errors import InputError, examples
+
+RUN_RECORD = "run.json"
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: Path) -> list[str]:
+    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir())
+
+
+def check_free(folder: Path, command: str, overwrite: bool) -> None:
+    """Refuse a folder whose replacement would lose anything but the results of `command`."""
+    if folder.resolve() == Path.cwd():
+        raise InputError(f"{folder}: This is the current folder. Name a new one inside it.")
+    if not folder.exists() or (folder.is_dir() and not files_in(folder)):
+        return
+    try:
+        record = json.loads((folder / RUN_RECORD).read_text(encoding="utf-8"))
+        made_by, outputs = record["command"], {RUN_RECORD, *record["outputs"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        made_by, outputs = None, set()
+    if made_by != command:
+        raise InputError(
+            f"{folder}: It exists, and does not hold the results of `{command}`, so it is never "
+            "overwritten. Choose another folder."
+        )
+    if not overwrite:
+        raise InputError(
+            f"{folder}: It already holds results. Choose another folder, or add --overwrite."
+        )
+    if added := [n for n in files_in(folder) if n not in outputs and not n.endswith(".DS_Store")]:
+        raise InputError(
+            f"{folder}: Overwriting it would lose {examples(added)}, which oncograph did not "
+            "write. Move that away, or choose another folder."
+        )
+
+
+@contextmanager
+def results_folder(folder: Path, record: dict[str, Any], overwrite: bool) -> Iterator[Path]:
+    """Yield a scratch folder that takes `folder`'s place, with its run record, on success."""
+    check_free(folder, record["command"], overwrite)
+    target = folder.resolve()
+    scratch = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    replaced = scratch.with_suffix(".replaced")
+    try:
+        scratch.mkdir(parents=True)
+        yield scratch
+        write_json(scratch / RUN_RECORD, record | {"outputs": files_in(scratch)})
+        check_free(folder, record["command"], overwrite)  # another run may have finished first
+        if target.exists():
+            target.rename(replaced)
+        scratch.rename(target)
+        shutil.rmtree(replaced, ignore_errors=True)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: The results cannot be written ({error.strerror or error}). "
+            "Free some space, or choose another folder."
+        ) from error
+    finally:
+        if replaced.exists() and not target.exists():
+            replaced.rename(target)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_json(path: Path, content: object) -> None:
+    path.write_text(json.dumps(content, indent=1, default=str) + "\n", encoding="utf-8")
+
+
+def _inert(cell: object) -> object:
+    """Spreadsheets run text that starts like a formula, unless an apostrophe leads it."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    text = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    safe = table.assign(**{name: table[name].astype(object).map(_inert) for name in text})
+    safe.rename(columns=_inert).to_csv(path, index=False)

@@ -1,0 +1,1 @@
+"""Estimators on one training loop; saving and loading."""

@@ -1,0 +1,1 @@
+"""Survival statistics. Arrays in, arrays out."""

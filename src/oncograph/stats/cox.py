@@ -1,0 +1,116 @@
+"""The Cox partial likelihood, its derivatives and the Breslow baseline hazard.
+
+With `w = exp(risk)`, each of the `d` events at a time `t` adds one term
+
+    risk_i - log(sum of w over those at risk at t - f * sum of w over the events at t)
+
+where `f` runs through `0, 1/d, ..., (d-1)/d` for Efron ties and is 0 for Breslow ties.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from oncograph.stats.outcome import Array, Outcome
+
+Ties = Literal["efron", "breslow"]
+
+# Risks further than this below the largest would underflow and empty a risk set.
+_RISK_RANGE = 300.0
+
+
+def _sum_by(group: Array, values: Array, groups: int) -> Array:
+    if values.ndim == 1:
+        return np.bincount(group, values, groups)
+    return np.column_stack([np.bincount(group, column, groups) for column in values.T])
+
+
+class RiskSets:
+    """Who is at risk at each event time of one stratum. Built once, reused for every step."""
+
+    def __init__(self, outcome: Outcome, ties: Ties) -> None:
+        self.events = np.flatnonzero(outcome.event)
+        self.events = self.events[np.argsort(outcome.time[self.events], kind="stable")]
+        self.times, first_term, self.term_time, tied = np.unique(
+            outcome.time[self.events], return_index=True, return_inverse=True, return_counts=True
+        )
+        # Patient i is at risk at times[start[i]:stop[i]].
+        self.start = np.searchsorted(self.times, outcome.entry, side="right")
+        self.stop = np.searchsorted(self.times, outcome.time, side="right")
+        place_in_tie = np.arange(len(self.events)) - first_term[self.term_time]
+        self.fraction = place_in_tie / tied[self.term_time] * (ties == "efron")
+
+    def sums(self, values: Array) -> Array:
+        """For each term, the tie-corrected sum of per-patient values over its risk set."""
+        count = len(self.times)
+        change = _sum_by(self.stop, values, count + 1)
+        if self.start.any():
+            change -= _sum_by(self.start, values, count + 1)
+        at_risk = np.cumsum(change[:0:-1], axis=0)[::-1]
+        tied = _sum_by(self.term_time, values[self.events], count)
+        return np.asarray(at_risk[self.term_time] - (tied[self.term_time].T * self.fraction).T)
+
+    def spread(self, terms: Array) -> Array:
+        """For each patient, the sum over the terms that hold them: the transpose of `sums`."""
+        running = np.concatenate([[0.0], np.cumsum(np.bincount(self.term_time, terms))])
+        total = running[self.stop] - running[self.start]
+        total[self.events] -= np.bincount(self.term_time, terms * self.fraction)[self.term_time]
+        return np.asarray(total)
+
+    def weights(self, risk: Array) -> tuple[Array, Array]:
+        """Relative hazards scaled to at most 1, and each term's sum of them."""
+        weight = np.exp(np.maximum(risk - risk.max(), -_RISK_RANGE))
+        # With delayed entry the sums are differences, which rounding can push below their floor.
+        floor = weight[self.events] * (1 - self.fraction)
+        return weight, np.maximum(self.sums(weight), floor)
+
+
+class PartialLikelihood:
+    """The stratified partial likelihood of one set of patients, as a function of their risks."""
+
+    def __init__(self, outcome: Outcome, ties: Ties = "efron") -> None:
+        self.events = int(outcome.event.sum())
+        self._strata = [
+            (rows, RiskSets(outcome[rows], ties))
+            for rows in outcome.strata()
+            if outcome.event[rows].any()
+        ]
+
+    def loss_and_gradient(self, risk: Array) -> tuple[float, Array]:
+        """The negative log partial likelihood, summed over events, and its gradient in `risk`."""
+        loss, gradient = 0.0, np.zeros(len(risk))
+        for rows, sets in self._strata:
+            own = risk[rows].astype(float)
+            weight, total = sets.weights(own)
+            loss += float((np.log(total) + own.max() - own[sets.events]).sum())
+            residual = weight * sets.spread(1 / total)
+            residual[sets.events] -= 1
+            gradient[rows] = residual
+        return loss, gradient
+
+    def score_and_information(
+        self, risk: Array, x: Array, weight: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The score (p,) and information (p, p) for the columns of `x` (patients, p).
+
+        `weight` scales each event's term, and must be equal for tied events.
+        """
+        score, information = np.zeros(x.shape[1]), np.zeros((x.shape[1], x.shape[1]))
+        for rows, sets in self._strata:
+            own = x[rows]
+            scale = np.ones(len(sets.events)) if weight is None else weight[rows][sets.events]
+            hazard, total = sets.weights(risk[rows])
+            mean = sets.sums(own * hazard[:, None]) / total[:, None]
+            score += scale @ (own[sets.events] - mean)
+            expected = hazard * sets.spread(scale / total)
+            information += (own.T * expected) @ own - (mean.T * scale) @ mean
+        return score, information
+
+
+def baseline_hazard(outcome: Outcome, risk: Array) -> tuple[Array, Array]:
+    """Breslow's estimate for one stratum: event times, and the cumulative hazard at risk 0."""
+    if not outcome.event.any():
+        return np.empty(0), np.empty(0)
+    sets = RiskSets(outcome, "breslow")
+    _, total = sets.weights(risk)
+    return sets.times, np.cumsum(np.bincount(sets.term_time, 1 / total)) * np.exp(-risk.max())

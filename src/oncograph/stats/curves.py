@@ -1,0 +1,78 @@
+"""Kaplan-Meier curves and the log-rank test, with delayed entry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import chdtrc, ndtri
+
+from oncograph.stats.outcome import Array, Outcome
+
+Z_95 = float(ndtri(0.975))
+
+
+def step_values(
+    steps: Array, values: Array, at: ArrayLike, start: float, *, just_before: bool = False
+) -> Array:
+    """Evaluate a right-continuous step function, or its left limit."""
+    passed = np.searchsorted(steps, np.asarray(at), side="left" if just_before else "right")
+    return np.asarray(np.concatenate([[start], values])[passed])
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Survival after each event time, with a pointwise 95% band (Greenwood, on the log scale)."""
+
+    time: Array
+    survival: Array
+    low: Array
+    high: Array
+
+    def at(self, times: ArrayLike, *, just_before: bool = False) -> Array:
+        return step_values(self.time, self.survival, times, 1.0, just_before=just_before)
+
+    @property
+    def median(self) -> float:
+        reached = self.time[self.survival <= 0.5]
+        return float(reached[0]) if len(reached) else np.nan
+
+
+def _product_limit(times: Array, leaving: Array, at_risk: Array) -> Curve:
+    survival = np.cumprod(1 - leaving / at_risk)
+    error = np.sqrt(np.cumsum(leaving / (at_risk * np.maximum(at_risk - leaving, 1))))
+    spread = np.exp(Z_95 * error)
+    return Curve(times, survival, survival / spread, np.minimum(survival * spread, 1))
+
+
+def kaplan_meier(outcome: Outcome) -> Curve:
+    times, events = np.unique(outcome.time[outcome.event], return_counts=True)
+    return _product_limit(times, events, outcome.at_risk(times))
+
+
+def censoring_curve(outcome: Outcome) -> Curve:
+    """The chance of staying uncensored. Events come before censoring at the same time."""
+    times, censored = np.unique(outcome.time[~outcome.event], return_counts=True)
+    return _product_limit(times, censored, outcome.at_risk(times) - _events_at(outcome, times))
+
+
+def _events_at(outcome: Outcome, times: Array) -> Array:
+    events = np.sort(outcome.time[outcome.event])
+    return np.asarray(np.searchsorted(events, times, "right") - np.searchsorted(events, times))
+
+
+def log_rank(outcome: Outcome, group: Array) -> float:
+    """The p-value for equal hazards in all groups, within strata. NaN where nothing is compared."""
+    labels = np.unique(group)
+    excess, variance = np.zeros(len(labels)), np.zeros((len(labels), len(labels)))
+    for rows in outcome.strata():
+        times, events = np.unique(outcome.time[rows][outcome.event[rows]], return_counts=True)
+        members = [outcome[rows[group[rows] == label]] for label in labels]
+        at_risk = np.array([member.at_risk(times) for member in members])
+        total = at_risk.sum(axis=0)
+        share = at_risk / total
+        excess += np.array([member.event.sum() for member in members]) - share @ events
+        weighted = share * events * (total - events) / np.maximum(total - 1, 1)
+        variance += np.diag(weighted.sum(axis=1)) - weighted @ share.T
+    freedom = np.linalg.matrix_rank(variance, rtol=1e-9)
+    statistic = excess @ np.linalg.pinv(variance, rtol=1e-9) @ excess
+    return float(chdtrc(freedom, statistic)) if freedom else np.nan

@@ -1,0 +1,24 @@
+"""Ranks within each gene."""
+
+import numpy as np
+
+from oncograph.stats.outcome import Array
+
+
+def sorted_midranks(ordered: Array) -> Array:
+    """Ranks from 0 of rows that are already sorted. Tied values share their mean rank."""
+    length = ordered.shape[1]
+    opens_run = np.ones(ordered.shape, bool)
+    opens_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(opens_run)
+    sizes = np.diff(starts, append=ordered.size)
+    middles = (starts % length + (sizes - 1) / 2).astype(np.float32)
+    return np.repeat(middles, sizes).reshape(ordered.shape)
+
+
+def midranks(rows: Array) -> Array:
+    """`scipy.stats.rankdata(rows, axis=1) - 1` in float32, without its slow stable sort."""
+    order = np.argsort(rows, axis=1)
+    ranks = np.empty(rows.shape, np.float32)
+    np.put_along_axis(ranks, order, sorted_midranks(np.take_along_axis(rows, order, 1)), axis=1)
+    return ranks

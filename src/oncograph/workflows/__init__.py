@@ -1,0 +1,1 @@
+"""Whole analyses, one for each command: files in, a results folder out."""

@@ -43,7 +43,9 @@ def _grade(text: str) -> float | None:
 def _smoking(text: str) -> float | None:
     if re.search(r"never|non[ -]?smoker", text):
         return 0
-    return 1 if re.search(r"\b(current|former|reformed|ever|ex|smoker)\b", text) else _YES_NO.get(text)
+    return (
+        1 if re.search(r"\b(current|former|reformed|ever|ex|smoker)\b", text) else _YES_NO.get(text)
+    )
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,9 @@ def encode(name: str, cells: pd.Series) -> tuple[pd.Series, pd.Series]:
         return to_numbers(cells), text.iloc[:0]
     if words is None:
         # Ages past 89 are often capped, as "90+" or ">89".
-        numbers = to_numbers(text.fillna("").str.replace(r"^[<>]=? ?|(\+| ?years?)$", "", regex=True))
+        numbers = to_numbers(
+            text.fillna("").str.replace(r"^[<>]=? ?|(\+| ?years?)$", "", regex=True)
+        )
         if name == "age" and numbers.dropna().gt(366).sum() > numbers.count() / 2:
             numbers /= 365.25  # GDC gives age in days
         numbers = numbers.where(numbers.between(0, 125 if name == "age" else np.inf))

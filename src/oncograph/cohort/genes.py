@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.gene_files import read_gene_lists, read_hgnc
 from oncograph.io.networks import read_edge_list
@@ -31,16 +33,13 @@ class GeneTable:
     def __init__(self, rows: pd.DataFrame) -> None:
         self.rows = rows
 
-    @classmethod
-    def load(cls, path: Path) -> "GeneTable":
-        return cls(pd.read_csv(path, sep="\t", dtype=object, na_filter=False))
-
-    def save(self, path: Path) -> None:
-        self.rows.to_csv(path, sep="\t", index=False, compression={"method": "gzip", "mtime": 0})
-
     def __deepcopy__(self, memo: object) -> "GeneTable":
         # It never changes, so the clones of an estimator can share it.
         return self
+
+    def __getstate__(self) -> dict[str, pd.DataFrame]:
+        # Without its lookups, a table is small to send and always hashes alike.
+        return {"rows": self.rows}
 
     def _lookup(self, column: str) -> dict[str, str]:
         """Each id in a column to its symbol. An id that fits two genes names neither."""
@@ -88,7 +87,9 @@ class GeneTable:
         names, taken = list(identifiers), set()
         claims = [
             (sureness, identifier != name, identifier, name, row)
-            for row, (identifier, (sureness, name)) in enumerate(zip(identifiers, matches, strict=True))
+            for row, (identifier, (sureness, name)) in enumerate(
+                zip(identifiers, matches, strict=True)
+            )
         ]
         for _, _, identifier, name, row in sorted(claims):
             choices = (name, _VERSION.sub(r"\1", identifier), identifier)
@@ -106,6 +107,19 @@ class GeneTable:
             place[absent[found >= 0]] = spare[found[found >= 0]]
         return np.asarray(place)
 
+    def graph_among(
+        self, network: GeneNetwork, genes: Sequence[str], degree: float = np.inf
+    ) -> sparse.csr_array:
+        """The network's strongest edges among `genes`, in their order."""
+        adjacency = network.adjacency(self.locate(network.genes, genes), len(genes), degree)
+        if not adjacency.nnz:
+            raise InputError(
+                f"{network.name}: The network matches no gene pair of the expression data. It has "
+                f"{examples(network.genes[-2:])}, and the data {examples(genes[:2])}. Give a "
+                "network of human symbols, Ensembl gene ids or Entrez ids."
+            )
+        return adjacency
+
     def chromosomal_order(self, genes: Sequence[str]) -> Array:
         """The order of `genes` along chromosomes 1 to 22, X and Y; unplaced genes come last."""
         rows = self.rows.drop_duplicates("symbol").set_index("symbol").reindex(self.names(genes))
@@ -116,7 +130,8 @@ class GeneTable:
 
 @cache
 def shipped_table() -> GeneTable:
-    return GeneTable.load(Path(__file__).with_name("genes.tsv.gz"))
+    path = Path(__file__).with_name("genes.tsv.gz")
+    return GeneTable(pd.read_csv(path, sep="\t", dtype=object, na_filter=False))
 
 
 def read_gene_table(path: str | Path) -> GeneTable:
@@ -126,7 +141,10 @@ def read_gene_table(path: str | Path) -> GeneTable:
     names = [hgnc.match(f"{row.symbol}|{row.entrez}") for row in shipped.itertuples()]
     older = shipped.assign(
         previous=shipped.symbol + "|" + shipped.previous,
-        symbol=[own if sure == UNKNOWN else new for own, (sure, new) in zip(shipped.symbol, names, strict=True)],
+        symbol=[
+            own if sure == UNKNOWN else new
+            for own, (sure, new) in zip(shipped.symbol, names, strict=True)
+        ],
     )
     for column in ("entrez", "ensembl", "previous"):
         claimed = hgnc._lookup(column)

@@ -111,7 +111,12 @@ def _times(cells: pd.Series) -> pd.Series:
 
 def _events(cells: pd.Series) -> pd.Series:
     # cBioPortal's "0:ALIVE OR DEAD TUMOR FREE" is told by its digit, not by its words.
-    words = cells.fillna("").astype(str).str.lower().str.replace(r"(?<=^\d)(:.*|[.,]0+)$", "", regex=True)
+    words = (
+        cells.fillna("")
+        .astype(str)
+        .str.lower()
+        .str.replace(r"(?<=^\d)(:.*|[.,]0+)$", "", regex=True)
+    )
     events = words.map(_EVENT_WORDS).astype(float)
     if (cells.notna() & events.isna()).any():
         raise InputError(

@@ -11,7 +11,7 @@ import pandas as pd
 from oncograph.cohort.clinical import Clinical, count_listed
 from oncograph.cohort.genes import CURRENT, FORMER, UNKNOWN, GeneTable
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.samples import choose_samples, is_barcode
+from oncograph.cohort.samples import Tumours, choose_samples, is_barcode
 from oncograph.errors import InputError, about, examples
 from oncograph.io.delimited import read_table
 from oncograph.io.expression import Matrix, read_matrix
@@ -101,19 +101,23 @@ def _one_tumour_each(clinical: Clinical, ledger: Ledger) -> pd.Index:
     for heading in ("patient", "patient_id"):
         if heading in clinical:
             owner = clinical[heading][kept].dropna().sort_index()
-            ledger.drop("sample", "another sample of that patient is used", owner.index[owner.duplicated()])
+            ledger.drop(
+                "sample", "another sample of that patient is used", owner.index[owner.duplicated()]
+            )
             kept = kept.drop(owner.index[owner.duplicated()])
     return kept
 
 
-def read_patients(
-    path: Path, clinical: Paths | None, genes: GeneTable, ledger: Ledger, *, any_tumour: bool
+def join_patients(
+    path: Path, clinical: Paths | None, genes: GeneTable, ledger: Ledger, tumours: Tumours
 ) -> Patients:
     tables = {file: read_table(file) for file in as_paths(clinical)}
     matrix = read_matrix(path)
     with about(path):
-        if matrix.corner and genes.match(matrix.corner)[0] == CURRENT and all(
-            not name.strip("0123456789.,-eNA") for name in matrix.columns
+        if (
+            matrix.corner
+            and genes.match(matrix.corner)[0] == CURRENT
+            and all(not name.strip("0123456789.,-eNA") for name in matrix.columns)
         ):
             raise InputError("Its first row holds values. Add a header that names the samples.")
         matrix = _genes_in_rows(matrix, tables, genes)
@@ -125,7 +129,7 @@ def read_patients(
         measured = ~np.isnan(values).all(axis=0)
         ledger.drop("sample", "no gene has a value", np.array(matrix.columns)[~measured].tolist())
         places = np.flatnonzero(measured)
-        chosen = choose_samples([matrix.columns[n] for n in places], ledger, any_tumour=any_tumour)
+        chosen = choose_samples([matrix.columns[n] for n in places], ledger, tumours)
         columns = pd.Series(places[chosen], chosen.index)
         if columns.empty:
             raise InputError("It has no tumour sample with values. Normal tissue is never used.")

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 import pandas as pd
 
 from oncograph.cohort.ledger import Ledger
+
+Tumours = Literal["primary", "usual", "any"]
 
 _BARCODE = re.compile(r"(?i)(TCGA[-._]\w\w[-._][A-Z0-9]{4})(?:[-._](\d\d)[A-Z]?)?(?:[-._].*)?")
 # TCGA's sample type codes: 01 to 09 are tumours, 10 to 19 normal tissue, the rest controls,
@@ -23,6 +26,11 @@ def patient_of(sample: str) -> str:
     return re.sub("[._]", "-", found[1]).upper() if found else sample
 
 
+def source_site(patient: str) -> str | None:
+    """The hospital or bank that sent a TCGA sample."""
+    return patient[5:7] if is_barcode(patient) else None
+
+
 def join_key(identifier: str) -> str:
     """What two spellings of a patient's id share, whatever R or a spreadsheet did to one."""
     return re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", patient_of(identifier).lower()))
@@ -33,11 +41,11 @@ def _sample_type(sample: str) -> int:
     return int(found[2]) if found and found[2] else 1
 
 
-def choose_samples(samples: Sequence[str], ledger: Ledger, *, any_tumour: bool) -> pd.Series:
+def choose_samples(samples: Sequence[str], ledger: Ledger, tumours: Tumours) -> pd.Series:
     """Each patient's sample, as its position in `samples`, in file order.
 
     The primary tumour is preferred. A patient without one keeps another tumour sample only where
-    most patients have no primary, or with `any_tumour`.
+    most patients have no primary (`usual`), always (`any`) or never (`primary`).
     """
     table = pd.DataFrame({"sample": samples})
     table["patient"] = table["sample"].map(patient_of)
@@ -54,12 +62,12 @@ def choose_samples(samples: Sequence[str], ledger: Ledger, *, any_tumour: bool) 
     table = table.sort_values(["kind", "type", "sample"])
     table = without(table.patient.duplicated(), "another tumour sample of that patient is used")
     lacking = table.kind == _OTHER_TUMOUR
-    if lacking.any() and (any_tumour or lacking.mean() > 0.5):
+    if lacking.any() and {"any": True, "usual": lacking.mean() > 0.5, "primary": False}[tumours]:
         ledger.notes.append(
             f"{lacking.sum():,} of {len(table):,} patients have no primary tumour sample, so their "
             "metastatic or recurrent sample is used. It may have been taken long after diagnosis."
         )
     else:
-        table = without(lacking, "not a primary tumour, in a cohort of primaries")
+        table = without(lacking, "not a primary tumour")
     table = table.sort_index()
     return pd.Series(table.index, table.patient.tolist(), dtype=int)

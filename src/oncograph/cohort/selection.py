@@ -14,16 +14,22 @@ from oncograph.cohort.covariates import (
 )
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.outcomes import Endpoint
+from oncograph.cohort.samples import source_site
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key
 
 
+def headings_of(clinical: Clinical, name: str) -> list[str]:
+    """The columns that could hold a covariate, the likeliest first."""
+    headings = RECOGNISED[name].headings if name in RECOGNISED else (name,)
+    return [heading for heading in headings if heading in clinical]
+
+
 def read_covariate(clinical: Clinical, name: str, ledger: Ledger) -> pd.Series | None:
     """A covariate for every patient, or None if no column holds it."""
-    headings = RECOGNISED[name].headings if name in RECOGNISED else (name,)
-    if not any(heading in clinical for heading in headings):
+    if not (headings := headings_of(clinical, name)):
         return None
-    columns = (clinical[heading] for heading in headings if heading in clinical)
+    columns = (clinical[heading] for heading in headings)
     empty = pd.Series(index=clinical.patients, dtype=object)
     cells = next((column for column in columns if column.notna().any()), empty)
     if kind := recognised_name(name):
@@ -53,6 +59,14 @@ def read_strata(clinical: Clinical, name: str, ledger: Ledger) -> pd.Series:
     return labels
 
 
+def read_groups(clinical: Clinical, name: str) -> pd.Series:
+    """A column's labels or, for `site` where there is no such column, TCGA's source sites."""
+    sites = clinical.patients.to_series().map(source_site)
+    if name.lower() == "site" and name not in clinical and sites.notna().all():
+        return sites
+    return clinical[name].str.lower()
+
+
 def choose_covariates(
     clinical: Clinical,
     patients: pd.Index,
@@ -64,7 +78,8 @@ def choose_covariates(
     outcome_columns = {name_key(endpoint.time), name_key(endpoint.event)}
     chosen: dict[str, pd.Series] = {}
     unusable: dict[str, list[str]] = {}
-    for name in RECOGNISED if asked is None else asked:
+    for spelling in RECOGNISED if asked is None else asked:
+        name = next((n for n in RECOGNISED if name_key(n) == name_key(spelling)), spelling)
         if restates_outcome(name) or name_key(name) in outcome_columns:
             raise InputError(
                 f"{name!r} restates the outcome, so a model would only read the answer off it. "

@@ -49,20 +49,19 @@ class GeneNetwork:
             self, genes=list(distinct), source=node[self.source], target=node[self.target]
         )
 
-    def adjacency(self, genes: Sequence[str], degree: float | None = None) -> sparse.csr_array:
-        """The undirected 0/1 graph among `genes`, in their order, without self-loops.
+    def adjacency(self, place: Array, nodes: int, degree: float = np.inf) -> sparse.csr_array:
+        """The undirected 0/1 graph without self-loops; gene k is node `place[k]`, or out if -1.
 
-        With `degree`, only the strongest edges are kept, about that many for each gene. Edges of
-        equal weight stay or go together.
+        Only the strongest edges are kept, about `degree` for each node. Edges of equal weight stay
+        or go together.
         """
-        position = pd.Index(genes).get_indexer(self.genes)
-        source, target = position[self.source], position[self.target]
+        source, target = place[self.source], place[self.target]
         inside = (source >= 0) & (target >= 0) & (source != target)
         source, target, weight = source[inside], target[inside], self.weight[inside]
-        wanted = len(weight) if degree is None else max(int(degree * len(genes) / 2), 1)
-        if wanted < len(weight):
+        if (wanted := degree * nodes / 2) < len(weight):
             # Files often list each edge in both directions.
-            pair = np.minimum(source, target) * len(genes) + np.maximum(source, target)
-            strong = weight >= pd.Series(weight).groupby(pair, sort=False).max().nlargest(wanted).min()
+            pair = np.minimum(source, target) * nodes + np.maximum(source, target)
+            by_pair = pd.Series(weight).groupby(pair, sort=False).max()
+            strong = weight >= by_pair.nlargest(max(int(wanted), 1)).min()
             source, target = source[strong], target[strong]
-        return undirected(source, target, len(genes))
+        return undirected(source, target, nodes)

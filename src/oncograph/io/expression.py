@@ -68,7 +68,9 @@ def _id_column(layout: Layout, names: list[str]) -> int:
     first = [row[0] for row in layout.body]
     counts_rows = any(first == [str(n + start) for n in range(len(first))] for start in (0, 1))
     second_is_text = any(re.search("[A-Za-z]{3}", row[1]) for row in layout.body if row[1:])
-    return int(counts_rows and not names[0] and (second_is_text or name_key(names[1]) in _ANNOTATIONS))
+    return int(
+        counts_rows and not names[0] and (second_is_text or name_key(names[1]) in _ANNOTATIONS)
+    )
 
 
 def _read_values(

@@ -14,6 +14,8 @@ import pandas as pd
 from oncograph.errors import InputError, examples
 
 RUN_RECORD = "run.json"
+# Where a run keeps its finished fits until the results take their place.
+UNFINISHED = "unfinished-fits"
 
 
 def sha256(path: Path) -> str:
@@ -22,7 +24,9 @@ def sha256(path: Path) -> str:
 
 
 def files_in(folder: Path) -> list[str]:
-    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir())
+    """What would be lost with `folder`."""
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
+    return sorted(p.as_posix() for p in paths if p.parts[0] != UNFINISHED and p.name != ".DS_Store")
 
 
 def check_free(folder: Path, command: str, overwrite: bool) -> None:
@@ -45,7 +49,7 @@ def check_free(folder: Path, command: str, overwrite: bool) -> None:
         raise InputError(
             f"{folder}: It already holds results. Choose another folder, or add --overwrite."
         )
-    if added := [n for n in files_in(folder) if n not in outputs and not n.endswith(".DS_Store")]:
+    if added := [n for n in files_in(folder) if n not in outputs]:
         raise InputError(
             f"{folder}: Overwriting it would lose {examples(added)}, which oncograph did not "
             "write. Move that away, or choose another folder."

@@ -31,33 +31,14 @@ class Curve:
     def at(self, times: ArrayLike, *, just_before: bool = False) -> Array:
         return step_values(self.time, self.survival, times, 1.0, just_before=just_before)
 
-    @property
-    def median(self) -> float:
-        reached = self.time[self.survival <= 0.5]
-        return float(reached[0]) if len(reached) else np.nan
-
-
-def _product_limit(times: Array, leaving: Array, at_risk: Array) -> Curve:
-    survival = np.cumprod(1 - leaving / at_risk)
-    error = np.sqrt(np.cumsum(leaving / (at_risk * np.maximum(at_risk - leaving, 1))))
-    spread = np.exp(Z_95 * error)
-    return Curve(times, survival, survival / spread, np.minimum(survival * spread, 1))
-
 
 def kaplan_meier(outcome: Outcome) -> Curve:
     times, events = np.unique(outcome.time[outcome.event], return_counts=True)
-    return _product_limit(times, events, outcome.at_risk(times))
-
-
-def censoring_curve(outcome: Outcome) -> Curve:
-    """The chance of staying uncensored. Events come before censoring at the same time."""
-    times, censored = np.unique(outcome.time[~outcome.event], return_counts=True)
-    return _product_limit(times, censored, outcome.at_risk(times) - _events_at(outcome, times))
-
-
-def _events_at(outcome: Outcome, times: Array) -> Array:
-    events = np.sort(outcome.time[outcome.event])
-    return np.asarray(np.searchsorted(events, times, "right") - np.searchsorted(events, times))
+    at_risk = outcome.at_risk(times)
+    survival = np.cumprod(1 - events / at_risk)
+    error = np.sqrt(np.cumsum(events / (at_risk * np.maximum(at_risk - events, 1))))
+    spread = np.exp(Z_95 * error)
+    return Curve(times, survival, survival / spread, np.minimum(survival * spread, 1))
 
 
 def log_rank(outcome: Outcome, group: Array) -> float:

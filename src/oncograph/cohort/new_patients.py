@@ -1,0 +1,50 @@
+"""Patients to be scored, who need no outcome."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from oncograph.cohort.covariates import RECOGNISED
+from oncograph.cohort.genes import GeneTable, shipped_table
+from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.patients import Paths, join_patients
+from oncograph.cohort.selection import read_covariate
+from oncograph.errors import InputError, about, examples
+
+
+def read_patients(
+    expression: str | Path,
+    clinical: Paths | None = None,
+    *,
+    covariates: Sequence[str] | None = None,
+    gene_table: GeneTable | None = None,
+    ledger: Ledger | None = None,
+) -> pd.DataFrame:
+    """`X` for `predict`: each patient's best tumour sample, and the covariates.
+
+    `covariates` defaults to the recognised ones that the tables have. `ledger` takes the account
+    of what was read and dropped.
+    """
+    path, ledger = Path(expression), ledger or Ledger()
+    patients = join_patients(path, clinical, gene_table or shipped_table(), ledger, "any")
+    columns = {}
+    if (tables := patients.clinical) is None:
+        if covariates:
+            raise InputError(
+                f"{path}: The model also needs {examples(covariates, 12)}. "
+                "Give a table of them with --clinical."
+            )
+    else:
+        if len(absent := tables.patients[~tables.listed]):
+            ledger.notes.append(f"Not in the clinical table: {examples(absent)}.")
+        for name in RECOGNISED if covariates is None else covariates:
+            with about(tables.files):
+                if (values := read_covariate(tables, name, ledger)) is not None:
+                    columns[name] = values
+                elif covariates is not None:
+                    raise InputError(
+                        f"The model needs a column {name!r}. Add it; cells may be empty where the "
+                        "value is unknown."
+                    )
+    return patients.table(patients.columns.index, columns)

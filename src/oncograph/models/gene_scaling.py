@@ -1,0 +1,167 @@
+"""From expression as measured to model inputs: logs, the gene filter, imputation and scaling."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtri
+
+from oncograph.cohort.scale import CENTRED, DESCRIPTIONS, Units, detect_units
+from oncograph.errors import FitError, InputError
+from oncograph.stats.outcome import Array
+from oncograph.stats.ranks import sorted_midranks
+
+Scaling = Literal["normal-scores", "min-max"]
+
+FILTER_MEAN, FILTER_SD = 0.7, 0.4
+_KNOTS = 33
+_BLOCK = 2048
+
+
+def _log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
+    if units not in ("counts", "linear"):
+        return values
+    if (values < 0).any():
+        raise InputError(f"There are negative values, so these are not {units}. Set --units.")
+    if library is not None:
+        values = values * (1e6 / np.maximum(library, 1)).astype(np.float32)
+    return np.asarray(np.log2(values + 1))
+
+
+def _mean_and_sd(values: Array) -> tuple[Array, Array]:
+    """Both are 0 for a gene that is missing in half of the patients or more."""
+    if not (missing := np.isnan(values)).any():
+        return values.mean(axis=1), values.std(axis=1)
+    values = np.where(2 * missing.sum(axis=1, keepdims=True) >= values.shape[1], 0, values)
+    return np.nanmean(values, axis=1), np.nanstd(values, axis=1)
+
+
+@dataclass(frozen=True)
+class GeneScaler:
+    """What the training patients say about each kept gene. Matrices are (genes, patients).
+
+    `quantiles` holds evenly spaced training quantiles on the log scale. `library_share` is each
+    gene's mean share of the reads, for counts only. `distance_limit` is how far from the training
+    patients a sample may lie and still count as measured in the same way.
+    """
+
+    genes: list[str]
+    units: Units
+    filtered: bool
+    library_share: Array | None
+    mean: Array
+    lowest: Array
+    highest: Array
+    quantiles: Array
+    distance_limit: float
+
+    @classmethod
+    def fit(
+        cls, values: Array, genes: list[str], units: Units | Literal["auto"], gene_filter: bool
+    ) -> tuple["GeneScaler", Array]:
+        """The scaler, and the training values of its genes on the log scale."""
+        scale = detect_units(values) if units == "auto" else units
+        library = np.nansum(values, axis=0, dtype=float) if scale == "counts" else None
+        mean, sd = np.hstack(
+            [
+                _mean_and_sd(_log_scale(values[start : start + _BLOCK], scale, library))
+                for start in range(0, len(values), _BLOCK)
+            ]
+        )
+        expressed = (mean > FILTER_MEAN) & (sd > FILTER_SD)
+        # A filter that almost nothing passes was made for another kind of data.
+        filtered = gene_filter and scale not in CENTRED and bool(expressed.mean() > 0.05)
+        kept = np.flatnonzero(expressed if filtered else sd > 1e-5 * np.abs(mean))
+        if not len(kept):
+            raise FitError("No gene varies between the patients. Check the expression values.")
+
+        values, share = values[kept], None
+        if library is not None:
+            share = np.nanmean(values / np.maximum(library, 1), axis=1)
+            library = _library_size(values, share)
+        logs = _log_scale(values, scale, library)
+        ordered = np.sort(logs, axis=1)  # missing values go last
+        known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
+        knots = ((np.arange(_KNOTS) + 0.5) / _KNOTS * known).astype(int)
+        scaler = cls(
+            genes=[genes[row] for row in kept],
+            units=scale,
+            filtered=filtered,
+            library_share=share,
+            mean=_mean_and_sd(logs)[0],
+            lowest=ordered[:, 0].copy(),
+            highest=np.take_along_axis(ordered, known - 1, axis=1)[:, 0],
+            quantiles=np.take_along_axis(ordered, knots, axis=1),
+            distance_limit=np.inf,
+        )
+        distances = scaler.distances(logs)
+        limit = max(1.25 * np.nanquantile(distances, 0.99), 2 * np.nanmedian(distances))
+        # With few genes, one patient's distance is itself noisy.
+        return replace(scaler, distance_limit=float(limit * (1 + 3 / len(kept) ** 0.5))), logs
+
+    @property
+    def median(self) -> Array:
+        return self.quantiles[:, _KNOTS // 2]
+
+    def distances(self, logs: Array) -> Array:
+        """Each patient's median distance from the training median, in the genes' own spreads."""
+        rows = slice(None, None, max(len(logs) // 2000, 1))
+        spread = self.quantiles[rows, -6] - self.quantiles[rows, 5]
+        spread = np.where(spread > 0, spread, (self.highest - self.lowest)[rows]) / 2
+        away = np.abs(logs[rows] - self.median[rows, None]) / spread[:, None]
+        measured = ~np.isnan(away).all(axis=0)
+        distances = np.full(logs.shape[1], np.nan)
+        distances[measured] = np.nanmedian(away[:, measured], axis=0)
+        return distances
+
+    def logs(self, values: Array, units: Units) -> Array:
+        """New patients' values on the log scale, each patient alone."""
+        library = None
+        if units == "counts":
+            if self.library_share is None:
+                raise InputError(
+                    f"The model was not trained on counts but on {DESCRIPTIONS[self.units]}. "
+                    "Convert the counts to the training unit."
+                )
+            library = _library_size(values, self.library_share)
+        return _log_scale(values, units, library)
+
+    def comparable_logs(self, values: Array, units: Units | None = None) -> tuple[Array, Units]:
+        """The log values under the first reading that makes them like the training data."""
+        readings: list[Units] = [units or self.units]
+        if units is None and self.units not in CENTRED:
+            readings += ["log", "linear"]
+        for reading in readings:
+            if reading in ("counts", "linear") and (values < 0).any():
+                continue
+            logs = self.logs(values, reading)
+            if (self.distances(logs) > self.distance_limit).mean() <= 0.5:
+                return logs, reading
+        raise InputError(
+            "Most samples lie far from every training patient, so their risks would mean nothing. "
+            f"The model was trained on {DESCRIPTIONS[self.units]}; these look like "
+            f"{units or detect_units(values)} values in another unit, or from another platform or "
+            "tissue. Give expression that was processed as the training data was."
+        )
+
+    def scale(self, logs: Array, scaling: Scaling) -> Array:
+        """Complete float32 inputs. A missing value counts as typical."""
+        if scaling == "min-max":
+            complete = np.where(np.isnan(logs), self.mean[:, None], logs)
+            return np.asarray(
+                (complete - self.lowest[:, None]) / (self.highest - self.lowest)[:, None]
+            )
+        scores = ndtri((sorted_midranks(self.quantiles) + 0.5) / _KNOTS)
+        scaled = self.imputed(logs)
+        for row, knots, knot_scores in zip(scaled, self.quantiles, scores, strict=True):
+            row[:] = np.interp(row, knots, knot_scores)
+        return scaled
+
+    def imputed(self, logs: Array) -> Array:
+        return np.where(np.isnan(logs), self.median[:, None], logs)
+
+
+def _library_size(counts: Array, share: Array) -> Array:
+    """All of a sample's reads, judged from the genes at hand so that others may be absent."""
+    present = np.maximum(share @ ~np.isnan(counts), 1e-12)
+    return np.asarray(np.nansum(counts, axis=0, dtype=float) / present)

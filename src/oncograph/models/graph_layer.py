@@ -1,0 +1,51 @@
+"""The graph convolution, pooling and hidden product of Surv_GCNN.
+
+The plain formula, for propagated expression `p` and a pair of nodes `(i, j)`, is
+
+    pooled = max(relu(w p_i + b), relu(w p_j + b)),    out = pooled @ hidden.T
+
+Propagation and pairing have no parameters, so `pooled_features` does them once for a whole fit.
+"""
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from oncograph.graph.operators import propagate
+from oncograph.models.training import Weights, take_rows
+from oncograph.stats.outcome import Array
+
+_PATIENT_BLOCK = 64
+
+
+def pooled_features(adjacency: sparse.csr_array, pairs: Array, x: Array, order: int) -> Array:
+    """(genes, patients) to (2 members, terms, patients, pairs). A lone term has the larger first."""
+    terms = propagate(adjacency, x, order)
+    features = np.empty((2, len(terms), x.shape[1], pairs.shape[1]), np.float32)
+    for start in range(0, x.shape[1], _PATIENT_BLOCK):  # a transpose in blocks stays in cache
+        block = slice(start, start + _PATIENT_BLOCK)
+        first, second = (terms[:, nodes, block] for nodes in pairs)
+        if len(terms) == 1:
+            first, second = np.maximum(first, second), np.minimum(first, second)
+        features[0, :, block], features[1, :, block] = first.swapaxes(1, 2), second.swapaxes(1, 2)
+    return features
+
+
+def graph_layer(weights: Weights, features: Tensor, rows: Array, *, centred: bool) -> Tensor:
+    """`out` for some patients. With `centred`, the filter's bias is taken off after pooling."""
+    weight, bias, hidden = weights["filter"], weights["filter_bias"], weights["hidden"]
+    if weight.numel() > 1:
+        filtered = torch.einsum("mtnp,tf->mnpf", take_rows(features, rows), weight)
+        pooled = (filtered.amax(dim=0) + bias).relu()
+    else:
+        # One filter is monotone, so it is known beforehand which member of each pair wins.
+        w, b = float(weight.detach()), float(bias.detach())
+        winner = take_rows(features[int(w < 0), 0], rows)
+        if w * float(winner.max() if w < 0 else winner.min()) + b > 0:
+            # Nothing is clipped, so the filter can follow the product, and its gradient needs no
+            # product back through the hidden layer.
+            out = weight * (winner @ hidden.T)
+            return out if centred else out + bias * hidden.sum(dim=1)
+        pooled = torch.addcmul(bias, weight, winner).relu()
+    return (pooled - bias if centred else pooled).flatten(1) @ hidden.T

@@ -1,0 +1,79 @@
+"""Cox networks with one hidden layer, behind a front end of their own."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from torch import Tensor
+
+from oncograph.models.neural import NeuralCox, glorot, wide_pace
+from oncograph.models.training import Parameter, Weights, dropout, take_rows
+from oncograph.stats.outcome import Array
+
+# A front end's first bias. Centred features are short vectors, so 1 leaves all of them unclipped.
+FILTER_BIAS = {"clinical": 1.0, "random": 0.1}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class HiddenLayerCox(NeuralCox):
+    """Genes pass a front end and a hidden layer on their way to the Cox layer.
+
+    Parameters
+    ----------
+    hidden : units in the hidden layer.
+    dropout : the share of them dropped in each training step.
+    hidden_l2 : the penalty on the hidden layer's squared weights, as a mean over its units.
+    """
+
+    hidden: int = 256
+    dropout: float = 0.1
+    hidden_l2: float = 2.5
+
+    ranges: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.ranges | {
+        "hidden": (1, 8192),
+        "dropout": (0, 0.99),
+        "hidden_l2": (0, 1e9),
+    }
+    search_space: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.search_space | {
+        "hidden": (32, 512),
+        "dropout": (0.02, 0.5),
+        "hidden_l2": (0.25, 50.0),
+    }
+    # A bias at which the activation is close to linear.
+    _active_bias: ClassVar[float] = 1.0
+
+    def _front_parameters(
+        self, features: Array, rng: np.random.Generator
+    ) -> tuple[dict[str, Parameter], int]:
+        """The front end's weights, and how many values it hands to the hidden layer."""
+        return {}, features.shape[-1]
+
+    def _front(self, weights: Weights, features: Tensor, rows: Array) -> Tensor:
+        """The front end's output times the hidden layer's weights: (patients, hidden)."""
+        return take_rows(features, rows) @ weights["hidden"].T
+
+    def _activation(self, values: Tensor) -> Tensor:
+        return values.relu()
+
+    def _cox_inputs(
+        self, weights: Weights, features: Tensor, rows: Array, rng: np.random.Generator | None
+    ) -> Tensor:
+        hidden = self._activation(self._front(weights, features, rows) + weights["hidden_bias"])
+        return dropout(hidden, self.dropout, rng)
+
+    def _gene_parameters(self, features: Array, rng: np.random.Generator) -> dict[str, Parameter]:
+        parameters, width = self._front_parameters(features, rng)
+        units, l2 = self.hidden, self.hidden_l2 / self.hidden
+        if self.start == "random":
+            return parameters | {
+                "hidden": Parameter(glorot(rng, (units, width), width, units), l2=l2),
+                "hidden_bias": Parameter(np.zeros(units)),
+                "cox": Parameter(glorot(rng, (units,), units, 1), l2=self.l2),
+            }
+        # Active units with equal and opposite Cox weights make the network start as a ridge model.
+        sign = np.resize([1.0, -1.0], units)
+        return parameters | {
+            "hidden": Parameter(glorot(rng, (units, width), width, 0), wide_pace(width), l2),
+            "hidden_bias": Parameter(self._active_bias + rng.uniform(-0.5, 0.5, units)),
+            "cox": Parameter(2 * sign / units, 1 / units, self.l2),
+        }

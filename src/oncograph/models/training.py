@@ -1,0 +1,113 @@
+"""The one training loop of every network."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from oncograph.errors import InputError
+from oncograph.stats.outcome import Array
+
+Device = Literal["auto", "cpu", "cuda"]
+Weights = dict[str, Tensor]
+# From weights, patients' row numbers and a generator for dropout (None turns it off) to outputs.
+Forward = Callable[[Weights, Array, np.random.Generator | None], Tensor]
+# From outputs and their patients' row numbers to the summed loss and its gradient in the outputs.
+Loss = Callable[[Array, Array], tuple[float, Array]]
+
+# The first steps move the validation loss mostly by chance.
+_LEAST_EPOCHS = 4
+
+
+def choose_device(name: Device) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no CUDA device here. Use --device cpu.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A weight's first value, its learning rate as a multiple of the model's, and its penalty."""
+
+    start: Array
+    pace: float = 1.0
+    l2: float = 0.0
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Adam on `loss + sum(l2 * |weight|^2)`; a batch bears its share of the penalty."""
+
+    parameters: dict[str, Parameter]
+    forward: Forward
+    loss: Loss
+    learning_rate: float
+    batch_size: int
+    device: torch.device
+
+    def epochs(self, rows: Array, rng: np.random.Generator) -> Iterator[Weights]:
+        """Train on `rows` for ever, yielding the live weights after each epoch."""
+        batches = math.ceil(len(rows) / self.batch_size)
+        weights = {
+            name: torch.tensor(p.start, dtype=torch.float32, device=self.device, requires_grad=True)
+            for name, p in self.parameters.items()
+        }
+        groups = [
+            {
+                "params": [weights[name]],
+                "lr": self.learning_rate * p.pace,
+                "weight_decay": 2 * p.l2 / batches,
+            }
+            for name, p in self.parameters.items()
+        ]
+        optimiser = torch.optim.Adam(groups, fused=True)
+        while True:
+            for batch in np.array_split(rng.permutation(rows), batches):
+                output = self.forward(weights, batch, rng)
+                _, gradient = self.loss(output.detach().cpu().numpy(), batch)
+                if gradient.any():  # a batch with no event says nothing
+                    output.backward(torch.from_numpy(gradient).to(output))  # type: ignore[no-untyped-call]
+                    optimiser.step()
+                    optimiser.zero_grad()
+            yield weights
+
+    def best_epoch(
+        self, rows: Array, validation: Array, most: int, patience: int, rng: np.random.Generator
+    ) -> int:
+        """The epoch with the least loss on `validation`, of a training run on `rows`."""
+        best, least_loss = min(_LEAST_EPOCHS, most), np.inf
+        for epoch, weights in zip(range(1, most + 1), self.epochs(rows, rng), strict=False):
+            if epoch < _LEAST_EPOCHS:
+                continue
+            with torch.no_grad():
+                loss, _ = self.loss(
+                    self.forward(weights, validation, None).cpu().numpy(), validation
+                )
+            if loss < least_loss:
+                best, least_loss = epoch, loss
+            elif epoch >= best + patience:
+                break
+        return best
+
+    def train(self, rows: Array, epochs: int, rng: np.random.Generator) -> dict[str, Array]:
+        run = self.epochs(rows, rng)
+        for _ in range(epochs):
+            weights = next(run)
+        return {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
+
+
+def take_rows(values: Tensor, rows: Array) -> Tensor:
+    """Some patients, who lie along the second axis from the end."""
+    return values.index_select(-2, torch.from_numpy(rows).to(values.device))
+
+
+def dropout(values: Tensor, rate: float, rng: np.random.Generator | None) -> Tensor:
+    """The mask is drawn on the host, so that one seed means the same on every device."""
+    if rng is None or not rate:
+        return values
+    keep = rng.random(values.shape, np.float32) >= rate
+    return values * torch.from_numpy(keep / np.float32(1 - rate)).to(values)

@@ -1,0 +1,180 @@
+"""The commands, and their exit statuses."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, CycloptsError, Parameter
+
+from oncograph.errors import InputError
+from oncograph.workflows.options import Data, Run
+
+app = App(
+    name="oncograph",
+    help="Predict cancer survival from gene expression, gene networks and clinical data. "
+    "For research, not patient care.",
+    default_parameter=Parameter(negative=()),
+)
+
+DataOptions = Annotated[Data | None, Parameter(name="*", group="Data")]
+RunOptions = Annotated[Run, Parameter(name="*", group="Run")]
+
+
+def _count_or_file(splits: str | None) -> int | Path | None:
+    if splits is None:
+        return None
+    return int(splits) if splits.removeprefix("-").isdecimal() else Path(splits)
+
+
+@app.command(sort_key=0)
+def demo(*, run: RunOptions) -> None:
+    """Train on a simulated cohort and write the full report. Needs no download."""
+    from oncograph.workflows.train import demo
+
+    demo(run)
+
+
+@app.command(sort_key=1)
+def check(*expression: Path, data: DataOptions = None, json: bool = False) -> None:
+    """Say what was read, matched and dropped, and why.
+
+    Parameters
+    ----------
+    expression
+        Expression matrices, one for each cohort.
+    json
+        Print a list with one object for each cohort.
+    """
+    from oncograph.workflows.check import check
+
+    check(list(expression), data or Data(), json)
+
+
+@app.command(sort_key=2)
+def train(
+    *expression: Path,
+    data: DataOptions = None,
+    run: RunOptions,
+    model: str | None = None,
+    splits: int | None = None,
+) -> None:
+    """Cross-validate a model, train it on all patients, and save it with its report.
+
+    Parameters
+    ----------
+    expression
+        An expression matrix. Several each get a model, in a subfolder.
+    model
+        `surv-gcnn` unless told. Also `clinical`, `cox-ph`, `cox-nnet` and the paper's variants.
+    splits
+        Folds of cross-validation, 5 unless told. 0 skips it.
+    """
+    from oncograph.workflows.train import train
+
+    train(list(expression), data or Data(), run, model, splits)
+
+
+@app.command(sort_key=3)
+def predict(
+    model: Path,
+    expression: Path,
+    /,
+    *,
+    out: Path,
+    data: DataOptions = None,
+    at: list[float] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Give new patients a risk, a risk group and survival probabilities.
+
+    Of the data options only --clinical, --units and --gene-table apply; the model holds the rest.
+
+    Parameters
+    ----------
+    model
+        The folder that `train` wrote.
+    expression
+        The new patients' expression matrix.
+    out
+        The folder for the results.
+    at
+        A time to state survival at, in the model's time unit. Repeatable.
+    overwrite
+        Replace earlier predictions in that folder.
+    """
+    from oncograph.workflows.predict import predict
+
+    predict(model, expression, data or Data(), at or [], out, overwrite)
+
+
+@app.command(sort_key=4)
+def compare(
+    *expression: Path,
+    data: DataOptions = None,
+    run: RunOptions,
+    models: str | None = None,
+    splits: str | None = None,
+    folds: int | None = None,
+    horizon: float | None = None,
+) -> None:
+    """Score several models on the same splits, and test their differences.
+
+    A run that was stopped carries on when the same command is given again.
+
+    Parameters
+    ----------
+    expression
+        Expression matrices, one for each cohort.
+    models
+        Names parted by commas; `paper` and `controls` stand for several. By default, the paper's
+        eight and the shuffled graph. `clinical` always joins.
+    splits
+        A number of balanced 80/20 splits, 10 unless told, or a file of splits.
+    folds
+        Use this many folds in place of repeated splits.
+    horizon
+        The time for Uno's C, the AUC, the Brier score and calibration, in the cohort's unit.
+    """
+    from oncograph.workflows.compare import compare
+
+    compare(list(expression), data or Data(), run, models, _count_or_file(splits), folds, horizon)
+
+
+@app.command(sort_key=5)
+def reproduce(
+    study: Literal["survival"],
+    /,
+    *expression: Path,
+    data: DataOptions = None,
+    run: RunOptions,
+    splits: str | None = None,
+) -> None:
+    """Rerun a paper's experiments with its own settings, and set the results beside its findings.
+
+    Parameters
+    ----------
+    study
+        `survival` is the Surv_GCNN paper.
+    expression
+        Expression matrices, each named for its TCGA cancer.
+    splits
+        A number or a file, in place of the paper's 10 splits and its 25 for the controls.
+    """
+    from oncograph.workflows.reproduce import reproduce_survival
+
+    reproduce_survival(list(expression), data or Data(), run, _count_or_file(splits))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """0 for success, 2 for bad input and 130 after Ctrl-C."""
+    try:
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        command(*bound.args, **bound.kwargs)
+    except (CycloptsError, InputError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped. `compare` and `reproduce` carry on when run again.", file=sys.stderr)
+        return 130
+    return 0

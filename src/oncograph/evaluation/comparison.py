@@ -1,0 +1,216 @@
+"""Several models on the same splits of one or more cohorts."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from oncograph.cohort.cohort import Cohort
+from oncograph.errors import InputError
+from oncograph.evaluation import splits as splitting
+from oncograph.evaluation.checkpoint import Checkpoint
+from oncograph.evaluation.fits import Fit, Task
+from oncograph.evaluation.scoring import MEASURES, default_horizon
+from oncograph.evaluation.significance import paired_tests
+from oncograph.evaluation.splits import Split
+from oncograph.evaluation.tuning import Tuning
+from oncograph.evaluation.workers import Work, run_locally
+from oncograph.models.base import SurvivalModel
+from oncograph.models.catalogue import make_model
+
+# Called with the number of fits done and the number in all.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Study:
+    """One cohort, its models by name, and the splits that all of them see."""
+
+    cohort: Cohort
+    models: dict[str, Any]
+    splits: list[Split]
+    horizon: float
+
+    @classmethod
+    def of(
+        cls,
+        cohort: Cohort,
+        models: Mapping[str, Any],
+        splits: list[Split],
+        horizon: float | None = None,
+    ) -> "Study":
+        """Adds `clinical` where the cohort has covariates, and gives our models its strata."""
+        if cohort.covariates and "clinical" not in models:
+            models = {"clinical": make_model("clinical"), **models}
+        ready = {name: clone(model) for name, model in models.items()}
+        if not cohort.covariates and len(ready) > 1:
+            ready.pop("clinical", None)
+        for model in ready.values():
+            if isinstance(model, SurvivalModel):
+                model.check_parameters()
+                model.strata = model.strata or cohort.strata
+                if model.covariates is None:
+                    model.covariates = cohort.covariates
+        if horizon is not None and not 0 < horizon < cohort.y["time"].max():
+            raise InputError(
+                f"{cohort.name}: Follow-up ends at {cohort.y['time'].max():g}, so --horizon must "
+                "lie between 0 and that, in the cohort's time unit."
+            )
+        return cls(cohort, ready, splits, horizon or default_horizon(cohort))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`scores` has a row for each fit, and `predictions` one for each of its test patients."""
+
+    studies: list[Study]
+    scores: pd.DataFrame
+    predictions: pd.DataFrame
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        return self.scores.loc[self.scores.error != "", ["cohort", "model", "split", "error"]]
+
+    def means(self) -> pd.DataFrame:
+        """Each measure's mean over splits, by cohort and model."""
+        return self.scores.groupby(["cohort", "model"], sort=False)[[*MEASURES, "seconds"]].mean()
+
+    def tests(self, *, one_sided: bool = False) -> pd.DataFrame:
+        """Paired and corrected t-tests on Harrell's C, for every pair of models."""
+        models = {name: model for study in self.studies for name, model in study.models.items()}
+        return paired_tests(self.scores, models, one_sided=one_sided)
+
+
+@dataclass(frozen=True)
+class Runner:
+    """How fits are run. With `checkpoint`, each is stored there at once and never run twice."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    checkpoint: Path | None = None
+    tuning: Tuning | None = None
+    progress: Progress = lambda done, total: None
+
+    def run(self, studies: list[Study]) -> Comparison:
+        if len({study.cohort.name for study in studies}) < len(studies):
+            raise InputError("Two cohorts have the same name. Rename one of the files.")
+        store, keys = Checkpoint(self.checkpoint), [self._keys(study) for study in studies]
+        fits = {key: fit for table in keys for key in table.values() if (fit := store.load(key))}
+        work: Work = []
+        for study, table in zip(studies, keys, strict=True):
+            for split in study.splits:
+                wanted = {table[name, split.number]: model for name, model in study.models.items()}
+                if pending := {key: model for key, model in wanted.items() if key not in fits}:
+                    work.append((study.cohort, Task(split, pending, study.horizon, self.tuning)))
+
+        total = len(fits) + sum(len(task.models) for _, task in work)
+        self.progress(len(fits), total)
+        if self.scheduler:
+            from oncograph.evaluation.cluster import run_on_cluster
+
+            finished = run_on_cluster(work, store, self.scheduler)
+        else:
+            finished = run_locally(work, store, self.jobs)
+        for batch in finished:
+            fits |= {fit.key: fit for fit in batch}
+            self.progress(len(fits), total)
+
+        tables = [
+            _tables(study, name, study.splits[number], fits[key])
+            for study, table in zip(studies, keys, strict=True)
+            for (name, number), key in table.items()
+        ]
+        predicted = [rows for _, rows in tables if rows is not None]
+        if not predicted:
+            raise InputError(f"{studies[0].cohort.name}: Every fit failed. {tables[0][0]['error']}")
+        scores = pd.DataFrame([row for row, _ in tables])
+        return Comparison(studies, scores, pd.concat(predicted, ignore_index=True))
+
+    def _keys(self, study: Study) -> dict[tuple[str, int], str]:
+        """For each model and split, a hash of everything that the fit depends on."""
+        cohort = study.cohort
+        software = [version(name) for name in ("oncograph", "numpy", "torch", "scikit-learn")]
+        data = (cohort.name, cohort.X, cohort.y, cohort.strata) if self.checkpoint else cohort.name
+        common = joblib.hash((software, data, study.horizon, self.tuning))
+        splits = [joblib.hash(split) for split in study.splits]
+        models = {
+            name: joblib.hash(model) if self.checkpoint else name
+            for name, model in study.models.items()
+        }
+        return {
+            (name, number): joblib.hash((common, model, split))
+            for name, model in models.items()
+            for number, split in enumerate(splits)
+        }
+
+
+def _tables(
+    study: Study, model: str, split: Split, fit: Fit
+) -> tuple[dict[str, Any], pd.DataFrame | None]:
+    labels = {"cohort": study.cohort.name, "model": model, "split": split.name}
+    scores = {
+        **labels,
+        **dict.fromkeys(MEASURES, np.nan),
+        **fit.scores,
+        "seconds": fit.seconds,
+        "horizon": study.horizon,
+        "train_patients": len(split.train),
+        "test_patients": len(split.test),
+        "tuned": json.dumps(fit.tuned) if fit.tuned else "",
+        "error": fit.error,
+    }
+    if fit.error:
+        return scores, None
+    patients = {"patient": study.cohort.X.index[split.test], "risk": fit.risk}
+    more = {"risk_group": fit.group or "", "survival_at_horizon": fit.survival}
+    return scores, pd.DataFrame(patients | labels | more)
+
+
+def make_splits(
+    cohort: Cohort, splits: int | str | Path | None, folds: int | None, seed: int
+) -> list[Split]:
+    """Ten balanced 80/20 splits unless told otherwise; five folds for a cohort with groups."""
+    grouped = cohort.groups is not None
+    if splits is not None and (folds is not None or grouped):
+        raise InputError("--splits cannot be combined with --folds or --group. Leave one out.")
+    if folds is not None or grouped:
+        return splitting.folds(cohort, 5 if folds is None else folds, seed)
+    if isinstance(splits, str | Path):
+        return splitting.splits_from_file(cohort, Path(splits))
+    return splitting.balanced_splits(cohort, 10 if splits is None else splits, seed)
+
+
+def compare(
+    cohorts: Cohort | Sequence[Cohort],
+    models: Mapping[str, Any] | Sequence[str],
+    *,
+    splits: int | str | Path | None = None,
+    folds: int | None = None,
+    horizon: float | None = None,
+    tune: int | Tuning | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: str | Path | None = None,
+) -> Comparison:
+    """Fit and score models on the same splits of each cohort, beside `clinical`.
+
+    `models` lists model names, or maps names of your own to estimators. Any estimator with
+    `fit(X, y)` and a `predict(X)` that rises with risk will do. The other arguments are those of
+    `oncograph compare`. With a `checkpoint` folder, a run that was stopped carries on.
+    """
+    if not isinstance(models, Mapping):
+        models = {name: make_model(name, random_state=seed) for name in models}
+    tuning = Tuning(tune) if isinstance(tune, int) and tune else tune or None
+    studies = [
+        Study.of(cohort, models, make_splits(cohort, splits, folds, seed), horizon)
+        for cohort in ([cohorts] if isinstance(cohorts, Cohort) else cohorts)
+    ]
+    return Runner(jobs, scheduler, Path(checkpoint) if checkpoint else None, tuning).run(studies)

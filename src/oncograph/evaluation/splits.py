@@ -1,0 +1,133 @@
+"""Ways to part a cohort into training and test patients."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.samples import join_key
+from oncograph.errors import InputError, about, examples
+from oncograph.io.delimited import read_table
+from oncograph.stats.outcome import Array
+
+TEST_SHARE = 0.2
+BALANCE = 0.15
+MOST_SPLITS = 1000
+_MOST_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row numbers in a cohort. `number` counts a cohort's splits from 0."""
+
+    number: int
+    name: str
+    train: Array
+    test: Array
+
+
+def _split(number: int, is_test: Array) -> Split:
+    return Split(number, f"split_{number + 1}", np.flatnonzero(~is_test), np.flatnonzero(is_test))
+
+
+def _check_count(count: int, least: int, most: int, why: str) -> None:
+    if not least <= count <= most:
+        raise InputError(f"{count} splits cannot be made: {why}. Choose from {least} to {most}.")
+
+
+def _shuffled(event: Array, stratum: Array, rng: np.random.Generator) -> Array:
+    """Rows in random order within each kind of patient, so that dealing them out stratifies."""
+    return np.lexsort((rng.random(len(event)), stratum, ~event))
+
+
+def stratified_folds(event: Array, stratum: Array, count: int, seed: int) -> list[Split]:
+    """Folds with an even share of the events and of each stratum."""
+    if (events := int(event.sum())) < 2:
+        raise InputError("With a single event, nothing can be tested. Use more patients.")
+    _check_count(count, 2, min(events, MOST_SPLITS), f"each needs one of the {events} events")
+    fold = np.empty(len(event), int)
+    fold[_shuffled(event, stratum, np.random.default_rng(seed))] = np.arange(len(event)) % count
+    return [_split(number, fold == number) for number in range(count)]
+
+
+def _grouped_folds(groups: pd.Series, event: Array, count: int, seed: int) -> list[Split]:
+    if groups.isna().any():
+        raise InputError(
+            f"The group is unknown for {examples(groups.index[groups.isna()])}. Add it."
+        )
+    group = pd.factorize(groups)[0]
+    events, sizes = np.bincount(group, event), np.bincount(group)
+    if (usable := int((events > 0).sum())) < 2:
+        raise InputError("All events lie in one group. Choose another --group.")
+    _check_count(count, 2, usable, f"each needs one of the {usable} groups with events")
+    # The groups with most events go first, each to the fold that has fewest so far.
+    fold, load = np.empty(len(sizes), int), np.zeros(count)
+    for next_group in np.lexsort((np.random.default_rng(seed).random(len(sizes)), -events)):
+        fold[next_group] = load.argmin()
+        load[fold[next_group]] += events[next_group] + sizes[next_group] / (len(group) + 1)
+    return [_split(number, fold[group] == number) for number in range(count)]
+
+
+def folds(cohort: Cohort, count: int, seed: int = 0) -> list[Split]:
+    """K-fold cross-validation. Where the cohort has groups, each lies whole in one fold."""
+    outcome = cohort.outcome
+    with about(cohort.name):
+        if cohort.groups is not None:
+            return _grouped_folds(cohort.groups, outcome.event, count, seed)
+        return stratified_folds(outcome.event, outcome.stratum, count, seed)
+
+
+def _alike(first: float, second: float) -> bool:
+    return abs(first - second) <= BALANCE * max(first, second)
+
+
+def balanced_splits(cohort: Cohort, count: int, seed: int = 0) -> list[Split]:
+    """Repeated 80/20 splits whose parts are within 15% in median time and in the share censored.
+
+    Draws are stratified by event, which gives the closest shares that the cohort's size allows.
+    """
+    _check_count(count, 1, MOST_SPLITS, "that is out of range")
+    outcome, rng = cohort.outcome, np.random.default_rng(seed)
+    parts = round(1 / TEST_SHARE)
+    if outcome.event.sum() < 2:
+        raise InputError(f"{cohort.name}: With a single event, nothing can be tested.")
+    splits = []
+    for number in range(count):
+        for _ in range(_MOST_DRAWS):
+            is_test = np.zeros(len(outcome), bool)
+            is_test[_shuffled(outcome.event, outcome.stratum, rng)[::parts]] = True
+            if _alike(*(float(np.median(outcome.time[rows])) for rows in (is_test, ~is_test))):
+                break
+        else:
+            raise InputError(f"{cohort.name}: No balanced 80/20 split was found. Use --folds.")
+        splits.append(_split(number, is_test))
+    return splits
+
+
+def splits_from_file(cohort: Cohort, path: Path) -> list[Split]:
+    """A table of `patient`, then a column for each split. Patients not in it are left out."""
+    table = read_table(path)
+    with about(path):
+        if table.columns.has_duplicates:
+            raise InputError("Two of its columns have the same name. Name each split once.")
+        ids = next((n for n, name in enumerate(table) if name.lower() == "patient"), 0)
+        table = table.iloc[:, ids + 1 :].set_axis(table.iloc[:, ids].map(join_key))
+        table = table.loc[:, (table != "").any()].apply(lambda cells: cells.str.lower())
+        if table.index.has_duplicates:
+            repeated = table.index[table.index.duplicated()]
+            raise InputError(f"It has duplicate ids: {examples(repeated)}. List each patient once.")
+        if odd := sorted(set(table.to_numpy().ravel()) - {"train", "test", "", "na"}):
+            raise InputError(f"It holds {examples(odd)}. Each cell must be train, test or empty.")
+        table = table.reindex(cohort.X.index.map(join_key))
+        splits = [
+            Split(number, name, np.flatnonzero(cells == "train"), np.flatnonzero(cells == "test"))
+            for number, (name, cells) in enumerate(table.items())
+        ]
+        if not splits or not all(len(split.train) and len(split.test) for split in splits):
+            raise InputError(
+                f"Each split needs both training and test patients of {cohort.name}, such as "
+                f"{examples(cohort.X.index[:2])}. List them, or leave that cohort out."
+            )
+    return splits

@@ -1,0 +1,122 @@
+"""Figures for several models: the paper's Figures 2 and 3, and calibration."""
+
+import math
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from oncograph.evaluation.comparison import Comparison
+from oncograph.report.survival_figures import GREY
+from oncograph.stats.accuracy import observed_risk
+
+_CALIBRATION_GROUPS = 5
+
+
+def _panels(count: int, height: float, **shared: bool) -> tuple[Figure, list[Axes]]:
+    columns = min(count, 3)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(max(2.5 + 2.5 * columns, 7), height * rows + 0.4))
+    grid = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)  # type: ignore[call-overload]
+    for spare in grid[count:]:
+        spare.set_visible(False)
+    return figure, grid[:count]
+
+
+def _colours(models: list[str]) -> dict[str, tuple[float, float, float, float] | str]:
+    palette = matplotlib.colormaps["tab20"]
+    shades = [0, 2, 4, 6, 8, 10, 12, 16, 18, 1, 3, 5, 7, 9, 11, 13, 17, 19]
+    others = [model for model in models if model != "clinical"]
+    return {"clinical": GREY} | {m: palette(shades[n % len(shades)]) for n, m in enumerate(others)}
+
+
+def box_plots(scores: pd.DataFrame) -> Figure:
+    models = list(scores.model.unique())
+    colours = _colours(models)
+    figure, panels = _panels(scores.cohort.nunique(), 0.7 + 0.24 * len(models), sharey=True)
+    for axes, (cohort, rows) in zip(panels, scores.groupby("cohort", sort=False), strict=True):
+        for place, model in enumerate(models):
+            if len(values := rows.c_index[rows.model == model].dropna()):
+                axes.boxplot(
+                    values,
+                    positions=[place],
+                    orientation="horizontal",
+                    widths=0.65,
+                    patch_artist=True,
+                    manage_ticks=False,
+                    boxprops={"facecolor": colours[model], "linewidth": 0.6},
+                    medianprops={"color": "black"},
+                    flierprops={"marker": "x", "markersize": 4},
+                )
+                if model == "clinical":
+                    axes.axvline(values.median(), color=GREY, linestyle=":", zorder=0)
+        axes.set_yticks(range(len(models)), models)
+        axes.set(title=cohort, ylim=(len(models) - 0.5, -0.5))
+    figure.supxlabel("Harrell's C on the test patients", fontsize=10)
+    return figure
+
+
+def rank_tables(scores: pd.DataFrame) -> Figure:
+    by_model = scores.groupby(["model", "cohort"], sort=False).c_index
+    tables = {
+        "Rank by mean C-index (1 is highest)": -by_model.mean().unstack(sort=False),
+        "Rank by SD of the C-index (1 is steadiest)": by_model.std().unstack(sort=False),
+    }
+    models, cohorts = scores.model.nunique(), scores.cohort.nunique()
+    side_by_side = cohorts <= 4
+    height = 1.3 + 0.27 * models
+    figure = Figure(figsize=(10, height if side_by_side else 2 * height))
+    panels = figure.subplots(*((1, 2) if side_by_side else (2, 1)), sharey=True)
+    for axes, (title, values) in zip(panels, tables.items(), strict=True):
+        ranks = values.rank(method="min")
+        # Only cohorts that have every model can be summed fairly.
+        ranks.insert(
+            cohorts,
+            "Overall",
+            ranks.dropna(axis=1).sum(axis=1, min_count=1).rank(method="min"),
+            allow_duplicates=True,
+        )
+        cells = ranks.to_numpy(float)
+        axes.pcolormesh(cells, cmap="Blues_r", vmin=0, vmax=models + 1, edgecolors="white")
+        for (row, column), rank in np.ndenumerate(cells):
+            colour = "white" if rank < 0.45 * models else "black"
+            label = "" if np.isnan(rank) else f"{rank:.0f}"
+            axes.text(column + 0.5, row + 0.5, label, ha="center", va="center", color=colour)
+        axes.set_xticks(np.arange(cohorts + 1) + 0.5, ranks.columns, rotation=35, ha="right")
+        axes.set_yticks(np.arange(models) + 0.5, ranks.index)
+        axes.set(title=title, ylim=(models, 0), frame_on=False)
+        axes.tick_params(length=0)
+    return figure
+
+
+def calibration_plots(comparison: Comparison) -> Figure:
+    """Observed against predicted risk at the horizon, by fifths of all test predictions."""
+    predictions = comparison.predictions.dropna(subset="survival_at_horizon")
+    colours = _colours(list(comparison.scores.model.unique()))
+    figure, panels = _panels(len(comparison.studies), 2.9 if comparison.studies[1:] else 4.2)
+    lines = {}
+    for axes, study in zip(panels, comparison.studies, strict=True):
+        cohort, outcome = study.cohort, study.cohort.outcome
+        for model, rows in predictions[predictions.cohort == cohort.name].groupby(
+            "model", sort=False
+        ):
+            predicted = 1 - rows.survival_at_horizon.to_numpy()
+            patients = cohort.X.index.get_indexer(rows.patient)
+            fifths = np.array_split(np.argsort(predicted), min(_CALIBRATION_GROUPS, len(rows)))
+            (lines[model],) = axes.plot(
+                [predicted[fifth].mean() for fifth in fifths],
+                [observed_risk(outcome[patients[fifth]], study.horizon) for fifth in fifths],
+                "o-",
+                color=colours[model],
+                markersize=3,
+                linewidth=1,
+            )
+        axes.axline((0, 0), slope=1, color="black", linestyle=":", linewidth=1)
+        title = f"{cohort.name}, by {study.horizon:g} {cohort.time_unit or ''}"
+        axes.set(title=title, xlim=(0, 1), ylim=(0, 1))
+    figure.supxlabel("Predicted risk of the event", fontsize=10)
+    figure.supylabel("Observed risk (Kaplan-Meier)", fontsize=10)
+    figure.legend(lines.values(), lines, loc="outside right upper", fontsize=8)
+    return figure

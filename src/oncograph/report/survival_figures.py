@@ -1,0 +1,68 @@
+"""Figures for one model."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
+from oncograph.models.base import RISK_GROUPS
+from oncograph.stats.concordance import Estimate
+from oncograph.stats.curves import kaplan_meier
+from oncograph.stats.outcome import Array, Outcome
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+BLUE, ORANGE, RED, GREY = "#0072B2", "#E69F00", "#D55E00", "#777777"
+
+
+def c_index_intervals(estimates: dict[str, Estimate]) -> Figure:
+    figure = Figure(figsize=(7.5, 0.9 + 0.4 * len(estimates)))
+    axes = figure.subplots()
+    for row, estimate in enumerate(estimates.values()):
+        colour = GREY if row else BLUE
+        axes.plot(np.clip(estimate.interval, 0, 1), [row, row], color=colour, linewidth=2)
+        axes.plot(estimate.value, row, "o", color=colour, markersize=8)
+    axes.axvline(0.5, color=GREY, linestyle=":")
+    axes.set_yticks(range(len(estimates)), list(estimates))
+    axes.set(ylim=(len(estimates) - 0.4, -0.6), xlabel="C-index with 95% interval (0.5 is chance)")
+    return figure
+
+
+def risk_group_curves(outcome: Outcome, group: Array, unit: TimeUnit | None) -> Figure:
+    """Kaplan-Meier curves with 95% bands and censoring marks, above the numbers at risk."""
+    end = float(np.quantile(outcome.time, 0.97))
+    in_years = unit is not None and end > 2 * PER_YEAR[unit]
+    scale = PER_YEAR[unit] if unit and in_years else 1.0
+    ticks = np.array(MaxNLocator(8, integer=end / scale > 3).tick_values(0, end / scale))
+    ticks = ticks[(ticks >= 0) & (ticks <= end / scale)]
+
+    figure = Figure(figsize=(7.5, 5))
+    axes, table = figure.subplots(2, sharex=True, height_ratios=(5, 1))
+    for row, (name, colour) in enumerate(zip(RISK_GROUPS, (BLUE, ORANGE, RED), strict=True)):
+        part = outcome[group == name]
+        for tick, count in zip(ticks, part.at_risk(np.maximum(ticks * scale, 1e-9)), strict=True):
+            table.text(tick, row, f"{count:,}", ha="center", va="center", color=colour)
+        if not len(part):
+            continue
+        curve = kaplan_meier(part)
+        time = np.concatenate([[0], curve.time, [part.time.max()]]) / scale
+        low, middle, high = (
+            np.concatenate([[1], values, values[-1:] if len(values) else [1]])
+            for values in (curve.low, curve.survival, curve.high)
+        )
+        label = f"{name.capitalize()} risk ({len(part):,} patients, {part.event.sum():,} events)"
+        axes.step(time, middle, where="post", color=colour, label=label)
+        axes.fill_between(time, low, high, step="post", color=colour, alpha=0.12, linewidth=0)
+        censored = np.unique(part.time[~part.event])
+        axes.plot(censored / scale, curve.at(censored), "|", color=colour, markersize=4, mew=0.6)
+
+    axes.set(ylim=(0, 1.02), xlim=(-0.03 * end / scale, 1.03 * end / scale), xticks=ticks)
+    axes.set(
+        ylabel="Free of the event", xlabel="Years" if in_years else (unit or "time").capitalize()
+    )
+    axes.tick_params(labelbottom=True)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)
+    table.set_yticks(range(3), [name.capitalize() for name in RISK_GROUPS])
+    table.set_title("Number at risk", loc="left")
+    table.set(ylim=(2.5, -0.5), frame_on=False)
+    table.tick_params(length=0, labelbottom=False)
+    return figure

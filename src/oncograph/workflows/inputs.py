@@ -1,0 +1,93 @@
+"""From options to cohorts and networks, and the record of what was read."""
+
+import platform
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from oncograph.cohort.cohort import Cohort, read_cohort
+from oncograph.cohort.genes import GeneTable, read_gene_table, read_network, shipped_table
+from oncograph.errors import InputError, examples
+from oncograph.graph.network import GeneNetwork
+from oncograph.io.results import sha256
+from oncograph.workflows.options import Data
+
+_LIBRARIES = ("oncograph", "numpy", "scipy", "pandas", "scikit-learn", "torch")
+
+
+def comma_list(text: str) -> list[str]:
+    return list(dict.fromkeys(word.strip() for word in text.split(",") if word.strip()))
+
+
+def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[str, Any]:
+    """The content of `run.json`."""
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    return {
+        "command": command,
+        "versions": versions,
+        "arguments": arguments,
+        "seed": arguments.get("seed"),
+        "inputs": {str(path): sha256(path) for path in files},
+    }
+
+
+@dataclass
+class Inputs:
+    expression: list[Path]
+    data: Data
+
+    def __post_init__(self) -> None:
+        if not self.expression:
+            raise InputError("No expression file was given. Name one or more.")
+        if not self.data.clinical:
+            raise InputError("No outcomes were given. Name a table of them with --clinical.")
+        names = [path.name.split(".")[0] for path in self.expression]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(
+                f"Two files give a cohort the name {examples(repeated)}. Rename one, or run them apart."
+            )
+
+    @cached_property
+    def gene_table(self) -> GeneTable | None:
+        return read_gene_table(self.data.gene_table) if self.data.gene_table else None
+
+    @cached_property
+    def network(self) -> GeneNetwork | None:
+        return read_network(self.data.network, self.gene_table) if self.data.network else None
+
+    def cohort(self, path: Path, paper_covariates: list[str] | None = None) -> Cohort:
+        data, covariates = self.data, paper_covariates
+        if data.covariates is not None:
+            covariates = [] if data.covariates.lower() == "none" else comma_list(data.covariates)
+        cohort = read_cohort(
+            path,
+            data.clinical,
+            endpoint=data.endpoint,
+            time=data.time,
+            event=data.event,
+            time_unit=data.time_unit,
+            entry=data.entry,
+            covariates=covariates,
+            strata=data.strata,
+            group=data.group,
+            gene_table=self.gene_table,
+            paper_rules=paper_covariates is not None,
+        )
+        if network := self.network:
+            graph = (self.gene_table or shipped_table()).graph_among(network, cohort.genes)
+            cohort.ledger.notes.append(
+                f"Network: {network.name} has {graph.nnz // 2:,} edges among "
+                f"{int(graph.sum(axis=1).astype(bool).sum()):,} of these genes."
+            )
+        return replace(cohort, units=data.units or cohort.units)
+
+    def record(
+        self, command: str, more_files: Iterable[Path] = (), **arguments: Any
+    ) -> dict[str, Any]:
+        data = self.data
+        optional = [path for path in (data.network, data.gene_table) if path]
+        files = [*self.expression, *data.clinical, *optional, *more_files]
+        return run_record(command, files, expression=self.expression, **asdict(data), **arguments)

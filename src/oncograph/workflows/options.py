@@ -1,0 +1,89 @@
+"""The options that several commands share. Importing this loads no numerical library."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(kw_only=True)
+class Data:
+    """How the files are read.
+
+    Parameters
+    ----------
+    clinical
+        A table of outcomes and covariates. Repeat the option for several.
+    covariates
+        Column names parted by commas, or `none`. By default, the recognised baseline ones.
+    network
+        A gene network, as an edge list.
+    endpoint
+        OS, DSS, PFI or DFI. OS unless told.
+    time
+        The column of follow-up times, in place of an endpoint.
+    event
+        The column that says who had the event.
+    time_unit
+        The unit of the times, where the column's name does not say.
+    entry
+        The column of times at which patients came under observation, for delayed entry.
+    strata
+        A column whose groups each get a baseline hazard of their own.
+    group
+        Keep the patients that share a value of this column in one fold. `site` takes TCGA's
+        source sites.
+    units
+        The scale of the expression values. By default it is worked out.
+    gene_table
+        An HGNC file that is newer than the gene ids in the package.
+    """
+
+    clinical: list[Path] = field(default_factory=list)
+    covariates: str | None = None
+    network: Path | None = None
+    endpoint: str | None = None
+    time: str | None = None
+    event: str | None = None
+    time_unit: Literal["days", "months", "years"] | None = None
+    entry: str | None = None
+    strata: str | None = None
+    group: str | None = None
+    units: Literal["counts", "linear", "log", "z-scores", "log-ratios"] | None = None
+    gene_table: Path | None = None
+
+
+@dataclass(kw_only=True)
+class Run:
+    """How the work is done.
+
+    Parameters
+    ----------
+    out
+        The folder for the results.
+    overwrite
+        Replace the results of an earlier run of this command in that folder.
+    seed
+        The same seed gives the same numbers.
+    jobs
+        Worker processes, each on one core. By default, one for each core up to 8.
+    device
+        Where networks are trained.
+    scheduler
+        The address of a Dask scheduler that takes the fits.
+    set
+        PARAMETER=VALUE for every model that has it, or MODEL.PARAMETER=VALUE for one. Repeatable.
+    tune
+        Search this many settings, within the training patients.
+    search
+        How the search picks its settings.
+    """
+
+    out: Path
+    overwrite: bool = False
+    seed: int = 0
+    jobs: int | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    scheduler: str | None = None
+    set: list[str] = field(default_factory=list)
+    tune: int = 0
+    search: Literal["tpe", "random"] = "tpe"

@@ -1,0 +1,115 @@
+"""`oncograph reproduce survival`."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from oncograph.cohort.cohort import Cohort
+from oncograph.errors import InputError
+from oncograph.evaluation import paper
+from oncograph.evaluation.comparison import Study, make_splits
+from oncograph.evaluation.description import table_one_row
+from oncograph.io.results import check_free, results_folder, write_csv
+from oncograph.models.catalogue import CONTROLS, paper_models
+from oncograph.report.comparison import Reproduction, answers, write_comparison_report
+from oncograph.workflows.compare import (
+    model_names,
+    run_studies,
+    show_failures,
+    show_results,
+    write_tables,
+)
+from oncograph.workflows.console import progress_bar, say, show_table
+from oncograph.workflows.inputs import Inputs
+from oncograph.workflows.options import Data, Run
+from oncograph.workflows.settings import Settings
+
+_RULE = f"over {paper.LEAST_PATIENTS} primary tumours and over {paper.LEAST_EVENTS} events"
+
+
+def _cohorts(inputs: Inputs, notes: list[str]) -> list[Cohort]:
+    kept = []
+    for path in inputs.expression:
+        cohort = inputs.cohort(path, paper.column_for(path.name.split(".")[0]).covariates)
+        if not paper.meets_rule(cohort):
+            notes.append(f"Left out by the paper's rule of {_RULE}: {cohort!r}.")
+            continue
+        if not paper.cancer_code(cohort.name):
+            notes.append(f"{cohort.name} is not in the paper, so it has Table 1's median settings.")
+        say(repr(cohort), cohort.describe())
+        kept.append(cohort)
+    if not kept:
+        raise InputError(f"{' '.join(notes)} No cohort is left. Use `oncograph compare` for these.")
+    return kept
+
+
+def _table_one_row(cohort: Cohort, settings: Settings) -> dict[str, Any]:
+    column = paper.column_for(cohort.name)
+    theirs = f"{column.patients}, {column.events}" if column.patients else "n/a"
+    return table_one_row(cohort, **settings.offered(cohort)) | {"paper_patients_and_events": theirs}
+
+
+def reproduce_survival(
+    expression: list[Path], data: Data, run: Run, splits: int | Path | None
+) -> None:
+    """`splits` takes the place of both the paper's 10 and its 25."""
+    check_free(run.out, "reproduce", run.overwrite)
+    inputs, notes = Inputs(expression, data), list[str]()
+    settings, has_network = Settings(inputs, run), inputs.network is not None
+    main, controls = [], []
+    for cohort in _cohorts(inputs, notes):
+        names = model_names("paper,controls", cohort, has_network)
+        recipe = partial(paper.settings, column=paper.column_for(cohort.name))
+        parts = make_splits(
+            cohort, paper.CONTROL_SPLITS if splits is None else splits, None, run.seed
+        )
+        study = Study.of(cohort, settings.models(names, cohort, recipe), parts)
+        eight = {name: model for name, model in study.models.items() if name not in CONTROLS}
+        main.append(
+            replace(study, models=eight, splits=parts if splits else parts[: paper.MAIN_SPLITS])
+        )
+        graphs = [n for n in paper_models(network=has_network, covariates=False) if "gcnn" in n]
+        controls.append(replace(study, models={n: study.models[n] for n in graphs + CONTROLS}))
+    network = (
+        inputs.network.name if inputs.network else "missing, so only the correlation graph ran"
+    )
+    notes.append(f"The paper's network is GeneMANIA's combined one; here it is {network}.")
+    notes.append(
+        f"The paper gives no number of epochs; its authors' earlier model used {paper.EPOCHS}."
+    )
+    if run.set or run.tune:
+        notes.append("--set or --tune changed the paper's settings.")
+    record = inputs.record(
+        "reproduce", [splits] if isinstance(splits, Path) else [], splits=splits, **asdict(run)
+    )
+
+    with progress_bar("Describing the graphs"):
+        table_one = pd.DataFrame([_table_one_row(study.cohort, settings) for study in main])
+    show_table(table_one)
+    comparison = run_studies(main, settings, "Fitting the models")
+    controlled = run_studies(controls, settings, "Fitting the controls")
+    tests, one_sided = comparison.tests(), controlled.tests(one_sided=True)
+    findings = paper.findings(comparison.scores, tests, one_sided)
+    if failed := len(controlled.failures):
+        notes.append(f"{failed} of {len(controlled.scores)} fits on the controls' splits failed.")
+    answered = answers(
+        pd.concat(
+            [tests, one_sided[one_sided.question.isin(["shuffled", "cnn"])]], ignore_index=True
+        )
+    )
+    protocol = f"The paper's recipe, with every model on the same {len(main[0].splits)} splits."
+    with results_folder(run.out, record, run.overwrite) as folder:
+        write_tables(comparison, folder)
+        write_tables(controlled, folder / "controls", one_sided=True)
+        write_csv(folder / "table1.csv", table_one)
+        write_csv(folder / "findings.csv", findings)
+        reproduction = Reproduction(table_one, findings, controlled, notes)
+        write_comparison_report(comparison, answered, protocol, folder, reproduction)
+    show_results(comparison, [])
+    show_failures(controlled)
+    for finding in findings.itertuples():
+        say(f"The paper: {finding.paper}", [f"{finding.verdict}. {finding.ours}"])
+    say(f"Report: {run.out / 'report.html'}", notes)

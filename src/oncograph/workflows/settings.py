@@ -1,0 +1,97 @@
+"""From options to models, and to the runner of their fits."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from oncograph.cohort.cohort import Cohort
+from oncograph.errors import InputError, examples
+from oncograph.evaluation.comparison import Progress, Runner
+from oncograph.evaluation.tuning import Tuning
+from oncograph.models.base import SurvivalModel
+from oncograph.models.catalogue import make_model
+from oncograph.workflows.inputs import Inputs
+from oncograph.workflows.options import Run
+
+# Parameters that have an option of their own.
+_OPTIONS = ("covariates", "strata", "network", "gene_table", "time_unit", "units")
+_MOST_JOBS = 1024
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text.lower())
+    except ValueError:
+        return text.lower()
+
+
+@dataclass
+class Settings:
+    inputs: Inputs
+    run: Run
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.run.seed < 2**32:
+            raise InputError(f"--seed takes a whole number from 0 to {2**32 - 1}.")
+        if self.run.jobs is not None and not 1 <= self.run.jobs <= _MOST_JOBS:
+            raise InputError(f"--jobs takes a number from 1 to {_MOST_JOBS}.")
+        self._asked: dict[tuple[str, str], Any] = {}
+        for setting in self.run.set:
+            target, equals, text = setting.partition("=")
+            model, _, parameter = target.strip().lower().rpartition(".")
+            parameter = parameter.replace("-", "_")
+            if not equals:
+                raise InputError(f"--set {setting} has no value. Write it as PARAMETER=VALUE.")
+            if parameter in _OPTIONS:
+                raise InputError(f"Set {parameter} with --{parameter.replace('_', '-')} instead.")
+            self._asked[model, parameter] = _value(text.strip())
+
+    @property
+    def tuning(self) -> Tuning | None:
+        keep = tuple(sorted(parameter for _, parameter in self._asked))
+        return Tuning(self.run.tune, self.run.search, keep) if self.run.tune else None
+
+    def offered(self, cohort: Cohort, name: str = "") -> dict[str, Any]:
+        """The parameters that the options give to a model that takes them."""
+        from_options = {
+            "covariates": cohort.covariates,
+            "strata": cohort.strata,
+            "time_unit": cohort.time_unit,
+            # Left to itself, each fit tells the scale from its own training patients.
+            "units": self.inputs.data.units or "auto",
+            "network": self.inputs.network,
+            "gene_table": self.inputs.gene_table,
+            "random_state": self.run.seed,
+            "device": self.run.device,
+        }
+        asked = sorted(self._asked.items(), key=lambda item: item[0])  # one model's come last
+        return from_options | {key: value for (model, key), value in asked if model in ("", name)}
+
+    def models(
+        self,
+        names: list[str],
+        cohort: Cohort,
+        recipe: Callable[[str], dict[str, Any]] = lambda name: {},
+    ) -> dict[str, SurvivalModel]:
+        """Models by name. `--set` overrides the `recipe`, and must fit at least one of them."""
+        models = {
+            name: make_model(name, **recipe(name) | self.offered(cohort, name)) for name in names
+        }
+        for (target, parameter), value in self._asked.items():
+            own = [model.get_params() for name, model in models.items() if target in ("", name)]
+            if not any(parameter in taken and taken[parameter] == value for taken in own):
+                choices = sorted({key for taken in own for key in taken} - {parameter, *_OPTIONS})
+                raise InputError(
+                    f"--set: no model here {f'named {target!r} ' * bool(target)}takes {parameter!r}. "
+                    f"Choose among {examples(choices or models, 30)}."
+                )
+        if self.run.device == "cuda" and not self.run.scheduler:
+            from oncograph.models.training import choose_device
+
+            choose_device("cuda")
+        return models
+
+    def runner(self, progress: Progress, checkpoint: Path | None = None) -> Runner:
+        return Runner(self.run.jobs, self.run.scheduler, checkpoint, self.tuning, progress)

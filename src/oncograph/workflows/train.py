@@ -1,0 +1,134 @@
+"""`oncograph train` and `oncograph demo`."""
+
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pandas as pd
+
+from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.simulation import Simulation, simulate
+from oncograph.errors import FitError, about
+from oncograph.evaluation.splits import folds
+from oncograph.evaluation.validation import SHRUNKEN, clinical_effects, cross_validate
+from oncograph.evaluation.workers import threads
+from oncograph.io.results import check_free, results_folder, write_csv
+from oncograph.models.base import SurvivalModel
+from oncograph.models.catalogue import DEFAULT_MODEL
+from oncograph.models.clinical import ClinicalCox
+from oncograph.models.store import write_model
+from oncograph.report.methods import methods_paragraph
+from oncograph.report.training import (
+    ClinicalEffects,
+    TrainingReport,
+    verdict,
+    write_training_report,
+)
+from oncograph.stats.regression import schoenfeld_test
+from oncograph.workflows.console import progress_bar, say
+from oncograph.workflows.inputs import Inputs
+from oncograph.workflows.options import Data, Run
+from oncograph.workflows.settings import Settings
+
+DEFAULT_FOLDS = 5
+
+
+def train(
+    expression: list[Path], data: Data, run: Run, model: str | None, splits: int | None
+) -> None:
+    """Several cohorts each get a model, in a subfolder of their name."""
+    Inputs(expression, data)
+    folders = [
+        run.out / path.name.split(".")[0] if expression[1:] else run.out for path in expression
+    ]
+    for folder in folders:
+        check_free(folder, "train", run.overwrite)
+    for path, folder in zip(expression, folders, strict=True):
+        _train_one(Inputs([path], data), replace(run, out=folder), model, splits)
+
+
+def demo(run: Run) -> None:
+    check_free(run.out, "train", run.overwrite)
+    say("The demo's patients and genes are simulated.")
+    simulation = simulate(seed=run.seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = simulation.write(Path(scratch))
+        data = Data(clinical=[files["clinical"]], network=files["network"])
+        _train_one(Inputs([files["expression"]], data), run, None, None, simulation)
+
+
+def _clinical_effects(cohort: Cohort, model: SurvivalModel) -> ClinicalEffects | None:
+    if not isinstance(model, ClinicalCox):
+        try:
+            model = ClinicalCox(covariates=cohort.covariates, strata=cohort.strata, ties=model.ties)
+            model.fit(cohort.X, cohort.y)
+        except FitError:  # no covariate, or none that varies within a stratum
+            return None
+    return ClinicalEffects(*clinical_effects(cohort, model), model.cox_.separated)
+
+
+def _train_one(
+    inputs: Inputs,
+    run: Run,
+    name: str | None,
+    splits: int | None,
+    simulation: Simulation | None = None,
+) -> None:
+    name, settings, path = (
+        (name or DEFAULT_MODEL).lower(),
+        Settings(inputs, run),
+        inputs.expression[0],
+    )
+    with progress_bar(f"Reading {path.name}"):
+        cohort = inputs.cohort(path)
+    model = settings.models([name], cohort)[name]
+    notes = cohort.describe()
+    if cohort.covariates and not model.covariates:
+        notes.append(f"{name} uses genes alone; {name}+clinical takes the covariates too.")
+    say(repr(cohort), notes)
+    record = inputs.record("train", model=name, splits=splits, **asdict(run))
+
+    count = min(DEFAULT_FOLDS, max(cohort.events, 2)) if splits is None else splits
+    validation = None
+    with about(path):
+        if count:
+            with progress_bar("Cross-validating") as progress:
+                parts = folds(cohort, count, run.seed)
+                validation = cross_validate(cohort, name, model, parts, settings.runner(progress))
+        with progress_bar("Training on all patients"), threads(run.jobs):
+            if tuning := settings.tuning:
+                model.set_params(**tuning.search(model, cohort.X, cohort.y))
+            model.fit(cohort.X, cohort.y)
+
+    if validation:
+        risks = validation.out_of_fold(name)
+    else:
+        risk = model.predict_held_out(cohort.X)
+        risks = pd.DataFrame({"risk": risk, "risk_group": model.group_from_risk(risk)})
+    report = TrainingReport(
+        cohort=cohort,
+        model=name,
+        uses_covariates=bool(model.covariates),
+        validation=validation,
+        risks=risks,
+        risk_schoenfeld_p=schoenfeld_test(risks[["risk"]].to_numpy(), cohort.outcome, model.ties)[
+            1
+        ],
+        clinical=_clinical_effects(cohort, model),
+        methods=methods_paragraph(cohort, model, count, tuning),
+        notes=notes,
+        simulated=simulation is not None,
+    )
+    with results_folder(run.out, record, run.overwrite) as folder:
+        write_model(model, folder)
+        write_training_report(report, folder)
+        if validation:
+            scores = validation.comparison.scores
+            write_csv(folder / "scores.csv", scores[scores.model != SHRUNKEN])
+            write_csv(folder / "predictions.csv", risks.reset_index())
+        if report.clinical:
+            write_csv(folder / "hazard_ratios.csv", report.clinical.table)
+        if simulation:
+            simulation.write(folder / "data")
+    say(verdict(report))
+    say(f"Report: {run.out / 'report.html'}")

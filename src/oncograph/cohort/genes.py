@@ -102,8 +102,10 @@ class GeneTable:
         place = pd.Index(available).get_indexer(wanted)
         absent, spare = np.flatnonzero(place < 0), np.setdiff1d(np.arange(len(available)), place)
         if len(absent) and len(spare):
-            offered = pd.Index(self.distinct_names([available[i] for i in spare])[0])
-            found = offered.get_indexer(self.distinct_names([wanted[i] for i in absent])[0])
+            offered = pd.Index(self.distinct_names([available[i] for i in spare.tolist()])[0])
+            found = offered.get_indexer(
+                self.distinct_names([wanted[i] for i in absent.tolist()])[0]
+            )
             place[absent[found >= 0]] = spare[found[found >= 0]]
         return np.asarray(place)
 

@@ -8,12 +8,16 @@ from oncograph.stats.outcome import Array
 
 Units = Literal["counts", "linear", "log", "z-scores", "log-ratios"]
 
-DESCRIPTIONS: dict[Units, str] = {
-    "counts": "read counts, taken as log2(counts per million + 1)",
-    "linear": "linear values such as TPM, FPKM or RSEM, taken as log2(x + 1)",
-    "log": "log-scale values, taken as they are",
-    "z-scores": "z-scores, taken as they are",
-    "log-ratios": "log-ratios or other centred values, taken as they are",
+NAMES: dict[Units, str] = {
+    "counts": "read counts",
+    "linear": "linear values (such as TPM, FPKM or RSEM)",
+    "log": "log-scale values",
+    "z-scores": "z-scores",
+    "log-ratios": "log-ratios or other centred values",
+}
+DESCRIPTIONS: dict[Units, str] = NAMES | {
+    "counts": f"{NAMES['counts']}, taken as log2(counts per million + 1)",
+    "linear": f"{NAMES['linear']}, taken as log2(x + 1)",
 }
 # Centred values have lost the level of expression that the paper's gene filter looks at.
 CENTRED: tuple[Units, ...] = ("z-scores", "log-ratios")

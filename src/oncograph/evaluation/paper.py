@@ -83,7 +83,7 @@ def settings(model: str, column: Column) -> dict[str, Any]:
 
 
 def findings(scores: pd.DataFrame, tests: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
-    """Columns `paper`, `ours` and `verdict`. Agreement is judged by the paper's uncorrected test."""
+    """Columns `paper`, `ours` and `verdict`. The verdict uses the paper's uncorrected test."""
     means = scores.pivot_table(index="cohort", columns="model", values="c_index")
     means = means[[name for name in paper_models() if name in means]]
     cohorts = len(means)
@@ -139,7 +139,7 @@ def findings(scores: pd.DataFrame, tests: pd.DataFrame, controls: pd.DataFrame) 
     best = list(means.rank(axis=1, ascending=False).sum().nsmallest(2).index)
     expected = {"surv-gcnn-network+clinical", "surv-gcnn-both+clinical"}
     add(
-        "The two best models overall are those on the network and on both graphs, with clinical data.",
+        "The best two are those on the network and on both graphs, with clinical data.",
         f"By summed rank they are {' and '.join(best)}.",
         set(best) == expected if expected <= set(means) else None,
     )

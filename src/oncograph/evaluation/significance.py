@@ -34,7 +34,7 @@ COLUMNS = [
 
 @dataclass(frozen=True)
 class Role:
-    """What a model is, whatever it was named. Another library's estimator has the kind `foreign`."""
+    """What a model is, whatever it was named. Another library's estimator is `foreign`."""
 
     kind: str
     graph: str = ""

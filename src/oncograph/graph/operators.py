@@ -23,7 +23,7 @@ def shuffled(adjacency: sparse.csr_array, rng: np.random.Generator) -> sparse.cs
 
 
 def degrees(adjacency: sparse.csr_array) -> Array:
-    return np.diff(adjacency.indptr)
+    return np.asarray(np.diff(adjacency.indptr))
 
 
 def normalised(adjacency: sparse.csr_array, *, self_loops: bool = True) -> sparse.csr_array:
@@ -38,7 +38,7 @@ def normalised(adjacency: sparse.csr_array, *, self_loops: bool = True) -> spars
 
 
 def propagate(adjacency: sparse.csr_array, x: Array, order: int = 1) -> Array:
-    """The parameter-free part of a graph convolution: (nodes, patients) to (terms, nodes, patients).
+    """A graph convolution without its weights: (nodes, patients) to (terms, nodes, patients).
 
     Order 1 is the paper's single term, `D^-1/2 (W + I) D^-1/2 x`. A higher order gives the
     Chebyshev terms `T_0(L) x` to `T_order(L) x` of the scaled Laplacian `L = -D^-1/2 W D^-1/2`.

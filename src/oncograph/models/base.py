@@ -110,7 +110,7 @@ class SurvivalModel(BaseEstimator):  # type: ignore[misc]
         code = pd.Index(self.strata_).get_indexer(cells)
         if (code < 0).any():
             raise InputError(
-                f"{self.strata!r} is unknown or new to the model for {examples(X.index[code < 0])}. "
+                f"{self.strata!r} is unknown or new for {examples(X.index[code < 0])}. "
                 f"Give one of {examples(self.strata_, 10)}."
             )
         return np.asarray(code)

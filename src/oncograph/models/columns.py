@@ -54,8 +54,8 @@ def gene_values(X: pd.DataFrame, genes: Sequence[str]) -> Array:
         values = np.ascontiguousarray(table.to_numpy(np.float32, na_value=np.nan).T)
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"There is text among the gene columns {examples(table.select_dtypes(exclude='number'))}"
-            ". Name such columns in `covariates`, or drop them."
+            f"There is text in the gene columns {examples(table.select_dtypes(exclude='number'))}. "
+            "Name such columns in `covariates`, or drop them."
         ) from error
     if np.isinf(values).any():
         raise InputError("Some expression values are infinite. Take log2(x + 1), not log2(x).")

@@ -51,7 +51,7 @@ class GeneCNN(HiddenLayerCox):
         return parameters, math.ceil(self._side / 2) ** 2
 
     def _front(self, weights: Weights, features: Tensor, rows: Array) -> Tensor:
-        # With patients as channels the convolution is depthwise, which is far faster for one filter.
+        # With patients as channels the convolution is depthwise, which is far faster here.
         images = take_rows(features, rows).view(1, len(rows), self._side, self._side)
         images = images.contiguous(memory_format=torch.channels_last)
         kernel = weights["filter"].expand(len(rows), -1, -1, -1)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from oncograph.cohort.scale import CENTRED, DESCRIPTIONS, Units, detect_units
+from oncograph.cohort.scale import CENTRED, NAMES, Units, detect_units
 from oncograph.errors import FitError, InputError
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import sorted_midranks
@@ -41,8 +41,8 @@ class GeneScaler:
     """What the training patients say about each kept gene. Matrices are (genes, patients).
 
     `quantiles` holds evenly spaced training quantiles on the log scale. `library_share` is each
-    gene's mean share of the reads, for counts only. `distance_limit` is how far from the training
-    patients a sample may lie and still count as measured in the same way.
+    gene's mean share of the reads, for counts only. `distance_limit` and `shift_sd` say how far
+    from the training patients samples may lie and still count as measured in the same way.
     """
 
     genes: list[str]
@@ -53,7 +53,8 @@ class GeneScaler:
     lowest: Array
     highest: Array
     quantiles: Array
-    distance_limit: float
+    distance_limit: float = np.inf
+    shift_sd: float = np.inf
 
     @classmethod
     def fit(
@@ -92,27 +93,36 @@ class GeneScaler:
             lowest=ordered[:, 0].copy(),
             highest=np.take_along_axis(ordered, known - 1, axis=1)[:, 0],
             quantiles=np.take_along_axis(ordered, knots, axis=1),
-            distance_limit=np.inf,
         )
-        distances = scaler.distances(logs)
-        limit = max(1.25 * np.nanquantile(distances, 0.99), 2 * np.nanmedian(distances))
+        distances, shifts = scaler.departures(logs)
+        limit = max(1.25 * np.quantile(distances, 0.99), 2 * np.median(distances))
         # With few genes, one patient's distance is itself noisy.
-        return replace(scaler, distance_limit=float(limit * (1 + 3 / len(kept) ** 0.5))), logs
+        limit *= 1 + 3 / len(kept) ** 0.5
+        return replace(scaler, distance_limit=float(limit), shift_sd=float(shifts.std())), logs
 
     @property
     def median(self) -> Array:
         return self.quantiles[:, _KNOTS // 2]
 
-    def distances(self, logs: Array) -> Array:
-        """Each patient's median distance from the training median, in the genes' own spreads."""
+    def departures(self, logs: Array) -> tuple[Array, Array]:
+        """Each patient's distance and shift from the training medians, in the genes' own spreads.
+
+        They are the medians over genes of the absolute and of the signed difference.
+        """
         rows = slice(None, None, max(len(logs) // 2000, 1))
         spread = self.quantiles[rows, -6] - self.quantiles[rows, 5]
         spread = np.where(spread > 0, spread, (self.highest - self.lowest)[rows]) / 2
-        away = np.abs(logs[rows] - self.median[rows, None]) / spread[:, None]
-        measured = ~np.isnan(away).all(axis=0)
-        distances = np.full(logs.shape[1], np.nan)
-        distances[measured] = np.nanmedian(away[:, measured], axis=0)
-        return distances
+        away = (logs[rows] - self.median[rows, None]) / spread[:, None]
+        away[:, np.isnan(away).all(axis=0)] = 0
+        return np.nanmedian(np.abs(away), axis=0), np.nanmedian(away, axis=0)
+
+    def _resembles_training(self, logs: Array) -> bool:
+        distance, shift = self.departures(logs)
+        # FPKM for TPM moves all genes one way. Many samples show a shift that one would not.
+        most_shift = max(self.shift_sd, 0.15) * (1.5 + 3.5 / len(shift) ** 0.5)
+        return bool(
+            np.median(distance) <= self.distance_limit and abs(np.median(shift)) <= most_shift
+        )
 
     def logs(self, values: Array, units: Units) -> Array:
         """New patients' values on the log scale, each patient alone."""
@@ -120,7 +130,7 @@ class GeneScaler:
         if units == "counts":
             if self.library_share is None:
                 raise InputError(
-                    f"The model was not trained on counts but on {DESCRIPTIONS[self.units]}. "
+                    f"The model was not trained on counts but on {NAMES[self.units]}. "
                     "Convert the counts to the training unit."
                 )
             library = _library_size(values, self.library_share)
@@ -135,12 +145,12 @@ class GeneScaler:
             if reading in ("counts", "linear") and (values < 0).any():
                 continue
             logs = self.logs(values, reading)
-            if (self.distances(logs) > self.distance_limit).mean() <= 0.5:
+            if self._resembles_training(logs):
                 return logs, reading
         raise InputError(
-            "Most samples lie far from every training patient, so their risks would mean nothing. "
-            f"The model was trained on {DESCRIPTIONS[self.units]}; these look like "
-            f"{units or detect_units(values)} values in another unit, or from another platform or "
+            "The samples lie far from the training patients, so their risks would mean nothing. "
+            f"The model was trained on {NAMES[self.units]}; these look like "
+            f"{NAMES[units or detect_units(values)]} in another unit, or from another platform or "
             "tissue. Give expression that was processed as the training data was."
         )
 

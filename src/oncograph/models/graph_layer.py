@@ -20,7 +20,7 @@ _PATIENT_BLOCK = 64
 
 
 def pooled_features(adjacency: sparse.csr_array, pairs: Array, x: Array, order: int) -> Array:
-    """(genes, patients) to (2 members, terms, patients, pairs). A lone term has the larger first."""
+    """(genes, patients) to (2 members, terms, patients, pairs). With one term, max is first."""
     terms = propagate(adjacency, x, order)
     features = np.empty((2, len(terms), x.shape[1], pairs.shape[1]), np.float32)
     for start in range(0, x.shape[1], _PATIENT_BLOCK):  # a transpose in blocks stays in cache

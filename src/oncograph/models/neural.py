@@ -134,7 +134,6 @@ class NeuralCox(GeneModel):
             lambda: self.scaler_.scale(logs, self.scaling),
         )
         features = self._fit_features(logs, scaled)
-        del logs, scaled
         self._fit_centring(features)
         features, covariates = self._centred(features), self.encoder_.min_max(covariates)
         rng = np.random.default_rng(self.random_state)

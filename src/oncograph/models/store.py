@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ import safetensors.numpy
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from importlib.metadata import version
 from oncograph.cohort.genes import GeneTable
 from oncograph.errors import InputError
 from oncograph.graph.network import GeneNetwork
@@ -119,7 +119,8 @@ def load_model(folder: str | Path) -> SurvivalModel:
             raise ValueError(f"{_ARRAYS} has changed since it was saved")
         arrays = safetensors.numpy.load_file(array_file)
         model = model_class(content["model"])(**_unpack(content["parameters"], arrays))
-        vars(model).update(_unpack(content["fitted"], arrays))
+        for name, value in _unpack(content["fitted"], arrays).items():
+            setattr(model, name, value)
     except InputError:
         raise
     except (

@@ -60,7 +60,8 @@ def _in_words(question: str, tests: pd.DataFrame) -> str:
     elif cohorts == 1:
         opening = "Yes."
     else:
-        where = f"in {clear.cohort[clear.cohort != ALL_COHORTS].nunique()} of {cohorts} cohorts taken singly"
+        singly = clear.cohort[clear.cohort != ALL_COHORTS].nunique()
+        where = f"in {singly} of {cohorts} cohorts taken singly"
         overall = (clear.cohort == ALL_COHORTS).any()
         opening = f"Yes over the cohorts together, and {where}." if overall else f"Only {where}."
     sentences = [opening]

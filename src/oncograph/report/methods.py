@@ -33,8 +33,8 @@ def _graph(model: SurvivalModel) -> str:
         "shuffled": f"{network}, with the genes shuffled",
     }[model.graph_kind]
     return (
-        f"The gene graph ({model.adjacency_.nnz // 2:,} edges) was built from {source}. A Surv_GCNN "
-        "model (Ramirez et al. 2021) applied one graph convolution and Graclus max pooling, then a "
+        f"The gene graph ({model.adjacency_.nnz // 2:,} edges) came from {source}. A Surv_GCNN "
+        "model (Ramirez et al. 2021) applied a graph convolution, Graclus max pooling and a "
         f"hidden layer of {model.hidden} units."
     )
 

@@ -28,7 +28,7 @@ class ClinicalEffects:
 
 @dataclass(frozen=True)
 class TrainingReport:
-    """`risks` has `risk` and `risk_group`: out of fold, or in sample if there is no `validation`."""
+    """`risks` has `risk` and `risk_group`: out of fold if there is a `validation`."""
 
     cohort: Cohort
     model: str

@@ -56,7 +56,7 @@ def brier_scores(reference: Outcome, outcome: Outcome, survival: Array, times: A
             times, observation_weights(reference, times), survival.T, strict=True
         )
     ]
-    return np.array(errors) / len(outcome)
+    return np.asarray(np.divide(errors, len(outcome)))
 
 
 def integrated_brier(reference: Outcome, outcome: Outcome, survival: Array, times: Array) -> float:

@@ -44,7 +44,7 @@ class Outcome:
     @classmethod
     def from_structured(cls, y: Array, stratum: ArrayLike | None = None) -> "Outcome":
         """Read scikit-survival's array: the event, the time, and optionally a field `entry`."""
-        names = getattr(getattr(y, "dtype", None), "names", None) or ()
+        names = list(getattr(getattr(y, "dtype", None), "names", None) or ())
         if len(names) < 2:
             raise InputError(
                 "y must be a structured array of event and time. "

@@ -21,7 +21,7 @@ def show_table(table: "pd.DataFrame") -> None:
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a function of the steps done and the steps in all. Until it is called, the bar pulses."""
+    """Yield a function of the steps done and the steps in all. Until then, the bar pulses."""
     console = Console(stderr=True)
     columns = (
         progress.TextColumn("{task.description}", markup=False),

@@ -46,9 +46,7 @@ class Inputs:
             raise InputError("No outcomes were given. Name a table of them with --clinical.")
         names = [path.name.split(".")[0] for path in self.expression]
         if repeated := [name for name in names if names.count(name) > 1]:
-            raise InputError(
-                f"Two files give a cohort the name {examples(repeated)}. Rename one, or run them apart."
-            )
+            raise InputError(f"Two files give a cohort the name {examples(repeated)}. Rename one.")
 
     @cached_property
     def gene_table(self) -> GeneTable | None:

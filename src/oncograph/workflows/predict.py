@@ -26,13 +26,13 @@ def _score_genes(
     """Risks, and the columns that say how far to trust each."""
     expression, scaler = model.expression(X, units), model.scaler_
     measured = ~np.isnan(expression.logs)
-    found = measured.any(axis=1)
+    found = np.asarray(measured.any(axis=1))
     notes.append(
         f"Found {found.sum():,} of the model's {len(found):,} genes ({found.mean():.0%})"
         + ("." if found.all() else "; the others count as typical, which draws risks together.")
     )
     notes.append(f"Scale: {DESCRIPTIONS[expression.units]}.")
-    if (unlike := scaler.distances(expression.logs) > scaler.distance_limit).any():
+    if (unlike := scaler.departures(expression.logs)[0] > scaler.distance_limit).any():
         notes.append(f"Unlike the training patients, so doubtful: {examples(X.index[unlike])}.")
     checks = {"genes_found": measured.mean(axis=0).round(4), "unlike_training": unlike}
     return model.risk_from_expression(X, expression), checks
@@ -61,7 +61,7 @@ def predict(
         survival = model.survival_from_risk(X, risk, list(named.values()))
     if (imputed := model.encoder_.unknown(X)).any():
         ledger.notes.append(
-            f"{(imputed > 0).sum():,} of the patients have unknown covariates, set to the training mean."
+            f"{(imputed > 0).sum():,} have unknown covariates, set to the training mean."
         )
     if survival.isna().to_numpy().any():
         ledger.notes.append(

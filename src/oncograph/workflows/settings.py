@@ -84,7 +84,7 @@ class Settings:
             if not any(parameter in taken and taken[parameter] == value for taken in own):
                 choices = sorted({key for taken in own for key in taken} - {parameter, *_OPTIONS})
                 raise InputError(
-                    f"--set: no model here {f'named {target!r} ' * bool(target)}takes {parameter!r}. "
+                    f"--set: no model {f'named {target!r} ' * bool(target)}takes {parameter!r}. "
                     f"Choose among {examples(choices or models, 30)}."
                 )
         if self.run.device == "cuda" and not self.run.scheduler:

@@ -12,7 +12,7 @@ from oncograph.models.catalogue import GRAPHS, kind_of
 from oncograph.stats.paired import holm, paired_t_test
 
 LEVEL = 0.05
-ALL_COHORTS = "all cohorts"
+ALL_COHORTS = "together"
 # With fewer, a test over cohorts has too few degrees of freedom to say anything.
 _LEAST_COHORTS = 4
 

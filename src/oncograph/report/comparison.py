@@ -36,7 +36,9 @@ def _wins(tests: pd.DataFrame) -> str:
         tests.baseline.where(ahead, tests.model),
     )
     wins = [
-        f"{better} beats {worse} in {listed(list(rows.cohort))}"
+        f"{better} beats {worse} in {listed(list(rows.cohort))}".replace(
+            f"in {ALL_COHORTS}", "overall"
+        )
         for (better, worse), rows in tests.groupby([winner, loser], sort=False)
     ]
     more = f"; and {len(wins) - _MOST_NAMED} more, in the table" if wins[_MOST_NAMED:] else ""
@@ -92,7 +94,8 @@ def answers(tests: pd.DataFrame) -> list[Answer]:
     return [
         Answer(text, _in_words(question, rows), rows)
         for question, text in QUESTIONS.items()
-        if len(rows := tests[tests.question == question]) or question not in ("cnn", "other")
+        if (len(rows := tests[tests.question == question]) or question != "cnn")
+        and question != "other"
     ]
 
 

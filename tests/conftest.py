@@ -1,0 +1,77 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import oncograph as og
+from oncograph.cli import main
+from oncograph.cohort.simulation import simulate
+
+REAL_DATA = Path(os.environ.get("ONCOGRAPH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def real():
+    if not (REAL_DATA / "tcga").is_dir():
+        pytest.skip("the real cohorts are absent; ONCOGRAPH_DATA names their folder")
+    return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def simulation():
+    return simulate(patients=200, genes=240, seed=1, effect=1.5)
+
+
+@pytest.fixture(scope="session")
+def files(simulation, tmp_path_factory):
+    return simulation.write(tmp_path_factory.mktemp("simulated"))
+
+
+@pytest.fixture(scope="session")
+def cohort(files):
+    return og.read_cohort(files["expression"], files["clinical"])
+
+
+@pytest.fixture(scope="session")
+def network(files):
+    return og.read_network(files["network"])
+
+
+@pytest.fixture(scope="session")
+def data(files):
+    """The arguments that name the simulated cohort."""
+    return [files["expression"], "--clinical", files["clinical"], "--network", files["network"]]
+
+
+@pytest.fixture(scope="session")
+def trained(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    assert main(["train", *map(str, data), "--jobs", "1", "--out", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command that must succeed, and return what it printed."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return printed.out
+
+    return run
+
+
+@pytest.fixture
+def refuse(capsys):
+    """Run a command that must end with status 2, and return its one-paragraph message."""
+
+    def refuse(*arguments):
+        assert main(list(map(str, arguments))) == 2
+        message = capsys.readouterr().err.partition("Error: ")[2].strip()
+        assert message
+        assert "\n" not in message
+        return message
+
+    return refuse

@@ -1,0 +1,53 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import oncograph as og
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_every_public_name_imports():
+    assert all(getattr(og, name).__name__ == name for name in dir(og))
+
+
+def test_a_wheel_works_outside_the_checkout(data, tmp_path):
+    install = [
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--no-index",
+        "--target",
+        tmp_path / "site",
+    ]
+    subprocess.run([sys.executable, "-m", "pip", *install, ROOT], check=True, capture_output=True)
+    code = "import sys, oncograph.cli as c; print(c.__file__); sys.exit(c.main())"
+    arguments = ["train", *data, "--model", "clinical", "--splits", "0", "--out", "out"]
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code, *arguments],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
+        text=True,
+    )
+    assert printed.startswith(str(tmp_path / "site"))
+    assert (tmp_path / "out" / "report.html").exists()
+
+
+@pytest.mark.parametrize("page", ["python.md", "tutorial.md"])
+def test_the_manuals_examples_run(page, simulation, run, tmp_path, monkeypatch):
+    simulation.write(tmp_path / "demo" / "data")
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```(python|sh)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    assert blocks
+    names = {}
+    for language, code in blocks:
+        if language == "python":
+            exec(code, names)
+        else:
+            for line in code.replace("\\\n", " ").splitlines():
+                run(*shlex.split(line)[1:])

@@ -1,0 +1,67 @@
+import pandas as pd
+import pytest
+
+import oncograph as og
+
+
+@pytest.mark.parametrize(
+    ("file", "patients", "events", "units"),
+    [
+        ("genome/TCGA-LUAD", 500, 182, "log"),
+        ("genome/TCGA-LUSC", 494, 212, "log"),
+        ("genome/TCGA-SKCM", 452, 213, "log"),
+        ("genome/TCGA-HNSC", 491, 204, "log"),
+        ("other/TCGA-GBM.rsem", 153, 121, "linear"),
+        ("panel/TCGA-LGG", 479, 112, "z-scores"),
+    ],
+)
+def test_tcga_cohorts(real, file, patients, events, units):
+    cohort = og.read_cohort(real / f"tcga/{file}.tsv.gz", real / "tcga/clinical.tsv")
+    assert (len(cohort.X), cohort.events, cohort.units) == (patients, events, units)
+    assert {"TP53", "EGFR"} <= set(cohort.genes)
+
+
+def test_every_network_meets_the_gene_space(real):
+    for path in (real / "networks").iterdir():
+        assert {"TP53", "MYC"} <= set(og.read_network(path).genes), path.name
+
+
+def test_the_clinical_model_scores_as_scikit_survivals_did(real):
+    covariates = ["age", "stage", "t_stage", "n_stage", "m_stage"]
+    cohort = og.read_cohort(
+        real / "tcga/panel/TCGA-BRCA.tsv.gz", real / "tcga/clinical.tsv", covariates=covariates
+    )
+    models = {"clinical": og.ClinicalCox(l2=5, ties="breslow")}
+    result = og.compare(cohort, models, splits=real / "tcga/splits/panel.csv", jobs=1)
+    peers = pd.read_csv(real / "tcga/peers.csv")
+    theirs = peers.query("data == 'panel' and cohort == 'TCGA-BRCA' and model == 'clinical_cox'")
+    assert list(result.scores.c_index) == pytest.approx(list(theirs.c_index), abs=0.01)
+
+
+def test_train_and_predict_on_luad(real, run, refuse, tmp_path):
+    luad, clinical = (
+        real / "tcga/genome/TCGA-LUAD.tsv.gz",
+        ("--clinical", real / "tcga/clinical.tsv"),
+    )
+    network = ("--network", real / "networks/STRING.v11.5.high_confidence.tsv.gz")
+    run(
+        "train",
+        luad,
+        *clinical,
+        *network,
+        "--model",
+        "surv-gcnn",
+        "--splits",
+        0,
+        "--out",
+        tmp_path / "luad",
+    )
+    pd.read_csv(luad, sep="\t", usecols=range(6)).to_csv(tmp_path / "new.csv", index=False)
+    run("predict", tmp_path / "luad", tmp_path / "new.csv", *clinical, "--out", tmp_path / "risks")
+    risks = pd.read_csv(tmp_path / "risks/predictions.csv")
+    assert risks.risk.nunique() == 5
+    assert (risks.survival_1y > risks.survival_5y).all()
+    rsem = real / "tcga/other/TCGA-GBM.rsem.tsv.gz"
+    assert "far from" in refuse(
+        "predict", tmp_path / "luad", rsem, *clinical, "--out", tmp_path / "x"
+    )

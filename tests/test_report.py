@@ -1,0 +1,81 @@
+"""Reports as headless Chromium shows them."""
+
+import shutil
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+import oncograph as og
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a report away from its folder, and check what holds for all of them."""
+
+    def show(folder, images):
+        page, faults, requests = browser.new_page(viewport={"width": 420, "height": 900}), [], []
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: requests.append(request.url))
+        alone = shutil.copy(folder / "report.html", tmp_path / "alone.html")
+        page.goto(alone.as_uri())
+        assert (faults, requests) == ([], [alone.as_uri()])
+        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * images
+        assert page.evaluate("document.documentElement.scrollWidth") <= 420
+        assert page.locator("#verdict").bounding_box()["y"] < 500
+        assert len(list(folder.glob("figures/*.svg"))) == images
+        return page
+
+    return show
+
+
+def test_the_training_report_opens_with_the_answer(show, trained, cohort):
+    page = show(trained, 2)
+    assert page.inner_text("#verdict").startswith("The genes added to the clinical variables")
+    shown = [float(text) for text in page.locator(".scores b").all_inner_texts()]
+    by_fold = pd.read_csv(trained / "scores.csv").groupby("model", sort=False).c_index.mean()
+    assert shown == pytest.approx(list(by_fold), abs=0.01)
+    ratio = og.ClinicalCox().fit(cohort.X, cohort.y).hazard_ratios().hazard_ratio.iloc[-1]
+    assert f"Stage, per level\t{ratio:.3f}" in page.inner_text("#hazard-ratios")
+    assert "Risk score, out of fold" in page.inner_text("#schoenfeld")
+    assert "5-fold cross-validation" in page.inner_text("#methods")
+
+
+def test_numbers_at_risk_start_at_the_group_sizes(trained):
+    texts = set(ElementTree.parse(trained / "figures" / "kaplan_meier.svg").getroot().itertext())
+    sizes = pd.read_csv(trained / "predictions.csv").risk_group.value_counts()
+    assert {"Number at risk", *map(str, sizes)} <= texts
+
+
+def test_the_demo_says_that_it_is_simulated(show, run, tmp_path):
+    run("demo", "--jobs", 1, "--out", tmp_path / "demo")
+    page = show(tmp_path / "demo", 2)
+    assert page.inner_text(".warning").startswith("Simulated data.")
+    assert page.inner_text("#verdict").startswith("The genes added to")
+
+
+@pytest.mark.parametrize(("verb", "images"), [("train", 2), ("compare", 3)])
+def test_users_text_stays_text(show, run, simulation, tmp_path, verb, images):
+    name, column = r"<u>$\x$", "=<u>[/red]"
+    ids = [f"=1+{n}" for n in range(200)]
+    simulation.expression.set_axis(ids, axis=1).to_csv(tmp_path / f"{name}.csv")
+    clinical = simulation.clinical.assign(patient=ids, **{column: ["<u>a", "b"] * 100})
+    clinical.to_csv(tmp_path / "clinical.csv", index=False)
+    run(
+        *(verb, tmp_path / f"{name}.csv", "--clinical", tmp_path / "clinical.csv", "--splits", 2),
+        *("--covariates", f"age,{column}", "--jobs", 1, "--out", tmp_path / "out"),
+    )
+    page = show(tmp_path / "out", images)
+    assert name in page.inner_text("h1")
+    assert column in page.text_content("body")
+    assert page.locator("u").count() == 0
+    assert pd.read_csv(tmp_path / "out" / "predictions.csv").patient.str.startswith("'=").all()

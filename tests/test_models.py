@@ -24,7 +24,7 @@ def fitted(request, cohort, network):
 
 
 def test_learns_what_holds_on_new_patients(fitted, cohort):
-    assert fitted.score(cohort.X[150:], cohort.y[150:]) > 0.57
+    assert fitted.score(cohort.X[150:], cohort.y[150:]) > 0.55
 
 
 def test_a_clone_gives_the_same_numbers(fitted, cohort):

@@ -5,6 +5,7 @@ results the same however many workers there are.
 """
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -58,7 +59,9 @@ def run_locally(work: Work, checkpoint: Checkpoint, jobs: int | None) -> Iterato
     if jobs is None:
         jobs = min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
     try:
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
+        with joblib.parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
+            # joblib renews a worker whose memory has grown, between tasks and at no loss.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             parallel = joblib.Parallel(
                 max(min(jobs, len(work)), 1), return_as="generator_unordered", batch_size=1
             )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,13 @@ _ANNOTATIONS = frozenset(
     | {"hugosymbol", "entrez", "entrezid", "entrezgeneid", "ensemblid", "ensemblgeneid"}
     | {"description", "chr", "chromosome", "start", "end", "strand", "length"}
 )
-_NULLS = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
+# Arrow trims the spaces around a number, but not around a missing value.
+_NULLS = [
+    f"{' ' * before}{form}{' ' * after}"
+    for word in sorted(MISSING)
+    for form in {word, word.upper(), word.title(), word.replace("nan", "NaN")}
+    for before, after in product(range(3), repeat=2)
+]
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,7 @@ SAVED_FORMS = {
     "comments": lambda text: "# made by a pipeline\n# version 2\n" + text,
     "empty rows": lambda text: text.replace("\n", "\n\n,,\n  \n"),
     "spaces": lambda text: text.replace(",", " , "),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "quotes": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "trailing separator": each_line(lambda line: line + ","),
     "r row names": lambda text: text.split(",", 1)[1],
@@ -84,6 +85,17 @@ def test_saved_forms(read, form):
 def test_samples_in_rows(read):
     rows = [line.split(",") for line in EXPRESSION.splitlines()]
     assert_clean(read("\n".join(map(",".join, zip(*rows, strict=True)))))
+
+
+def test_ids_in_the_last_column_and_a_total_row(read):
+    rows = [line.split(",") for line in [*EXPRESSION.splitlines(), "Total,13.5,28.5,10.75,10.5"]]
+    assert_clean(read("\n".join(",".join(row[1:] + row[:1]) for row in rows)))
+
+
+def test_another_cohorts_table_is_passed_over(read):
+    cohort = read(clinical=[CLINICAL.replace("TCGA-A", "TCGA-X"), CLINICAL])
+    assert_clean(cohort)
+    assert "Dropped 1 table: no patient in common" in str(cohort.describe())
 
 
 def test_annotation_columns_are_not_samples(read):

@@ -12,7 +12,7 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 
 import oncograph as og
 from oncograph.evaluation import fits, paper, splits
-from oncograph.evaluation.comparison import Runner, Study
+from oncograph.evaluation.comparison import Comparison, Runner, Study
 from oncograph.evaluation.significance import paired_tests
 from oncograph.models.catalogue import MODELS, make_model, paper_models
 from oncograph.report.comparison import answers
@@ -149,6 +149,14 @@ def made_up_scores(gains, cohorts=1):
     ]
     columns = ["cohort", "model", "split", "c_index", "test_patients", "train_patients"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def test_ranks_belong_to_their_models():
+    scores = made_up_scores({"z": 0.1, "a": 0, "m": 0.2}, cohorts=2)
+    scores.loc[scores.model == "z", "c_index"] = 0.7
+    comparison = Comparison([], scores, pd.DataFrame())
+    assert comparison.ranks("mean").T.to_dict("list") == {"z": [2] * 3, "a": [3] * 3, "m": [1] * 3}
+    assert comparison.ranks("std").Overall.idxmin() == "z"
 
 
 def by_name(names, network):

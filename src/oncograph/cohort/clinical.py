@@ -51,20 +51,24 @@ class Clinical:
         self.files = ", ".join(map(str, tables))
         self.listed = pd.Series(False, self.patients)
         self._columns: dict[str, list[tuple[Path, pd.Series]]] = {}
+        self.unmatched: list[Path] = []
         patient_by_key = {join_key(patient): patient for patient in patients}
         for path, table in tables.items():
             if (found := _id_column(table, set(patient_by_key))) is None:
-                raise InputError(
-                    f"{path}: It has no patient in common with {source}. That file has "
-                    f"{examples(patients, 2)}, and this one {examples(table.iloc[:5, 0], 2)}. "
-                    "Use the same ids in both."
-                )
+                self.unmatched.append(path)  # it may be another cohort's
+                continue
             rows = table.set_axis(found[1].map(patient_by_key).to_numpy())
             rows = rows[rows.index.notna()]
             self.listed[rows.index.unique()] = True
             for place, (heading, cells) in enumerate(rows.items()):
                 if place != found[0]:
                     self._columns.setdefault(name_key(heading) or heading, []).append((path, cells))
+        if not self.listed.any():
+            raise InputError(
+                f"{self.files}: There is no patient in common with {source}, which has "
+                f"{examples(patients, 2)}. The first column here has "
+                f"{examples(table.iloc[:5, 0], 2) or 'no rows'}. Use the same ids in both."
+            )
 
     def __contains__(self, heading: str) -> bool:
         return (name_key(heading) or heading) in self._columns

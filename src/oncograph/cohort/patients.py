@@ -20,8 +20,15 @@ from oncograph.stats.outcome import Array
 Paths = str | Path | Sequence[str | Path]
 
 _NOT_TUMOUR = r"(?i).*(normal|healthy|adjacent|benign|control|non-?tumou?r).*"
-# What a spreadsheet makes of MARCH1, SEPT2 or DEC1. It cannot be undone: 1-Mar was also MARC1.
-_DATE = r"(?i)\d\d?-(feb|mar|apr|sep|oct|nov|dec)|(mar|sep|dec)-\d\d|\d{4}-\d\d-\d\d.*"
+_NOT_GENES = {
+    # This cannot be undone: 1-Mar was MARCH1 or MARC1.
+    r"\d\d?-(feb|mar|apr|sep|oct|nov|dec)|(mar|sep|dec)-\d\d|\d{4}-\d\d-\d\d.*": (
+        "a spreadsheet turned the gene's symbol into a date"
+    ),
+    r"(grand )?totals?:?|sum|mean|average|__\w+|N_(unmapped|multimapping|noFeature|ambiguous)": (
+        "a summary, not a gene"
+    ),
+}
 
 
 def as_paths(paths: Paths | None) -> list[Path]:
@@ -74,9 +81,10 @@ def _refuse_duplicates(what: str, identifiers: list[str]) -> None:
 
 def _name_genes(matrix: Matrix, table: GeneTable, ledger: Ledger) -> tuple[list[str], Array]:
     ids, values = pd.Series(matrix.rows), matrix.values
-    if (dates := ids.str.fullmatch(_DATE)).any():
-        ledger.drop("gene", "a spreadsheet turned the symbol into a date", ids[dates])
-        ids, values = ids[~dates], values[~dates.to_numpy()]
+    for pattern, reason in _NOT_GENES.items():
+        if (unwanted := ids.str.fullmatch(pattern, case=False)).any():
+            ledger.drop("row", reason, ids[unwanted])
+            ids, values = ids[~unwanted], values[~unwanted.to_numpy()]
     _refuse_duplicates("gene", ids.tolist())
     names, sureness = table.distinct_names(ids.tolist())
     ledger.notes.append(
@@ -135,5 +143,7 @@ def join_patients(
             raise InputError("It has no tumour sample with values. Normal tissue is never used.")
     if not tables:
         return Patients(names, values, columns, None)
-    columns = columns[_one_tumour_each(Clinical(tables, list(columns.index), path), ledger)]
+    joined = Clinical(tables, list(columns.index), path)
+    ledger.drop("table", f"no patient in common with {path.name}", map(str, joined.unmatched))
+    columns = columns[_one_tumour_each(joined, ledger)]
     return Patients(names, values, columns, Clinical(tables, list(columns.index), path))

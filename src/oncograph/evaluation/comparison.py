@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import joblib
 import numpy as np
@@ -81,6 +81,15 @@ class Comparison:
     def means(self) -> pd.DataFrame:
         """Each measure's mean over splits, by cohort and model."""
         return self.scores.groupby(["cohort", "model"], sort=False)[[*MEASURES, "seconds"]].mean()
+
+    def ranks(self, by: Literal["mean", "std"]) -> pd.DataFrame:
+        """Models (rows) ranked in each cohort by their C-index, then by the sum of those ranks."""
+        values = self.scores.groupby(["model", "cohort"]).c_index.agg(by).unstack()
+        values = values.loc[self.scores.model.unique(), self.scores.cohort.unique()]
+        ranks = values.rank(method="min", ascending=by == "std")
+        # Only cohorts that have every model can be summed fairly.
+        overall = ranks.dropna(axis=1).sum(axis=1, min_count=1).rank(method="min")
+        return pd.concat([ranks, overall.rename("Overall")], axis=1)
 
     def tests(self, *, one_sided: bool = False) -> pd.DataFrame:
         """Paired and corrected t-tests on Harrell's C, for every pair of models."""

@@ -22,7 +22,8 @@ def name_key(name: object) -> str:
 
 def known_text(cells: pd.Series) -> pd.Series:
     """Stripped text, with NaN for each spelling of "missing", TCGA's `[Not Available]` included."""
-    text = cells.astype(object).where(cells.notna(), "").map(str).astype(object).str.strip()
+    text = cells.astype(object).where(cells.notna(), "").map(str).astype(object)
+    text = text.str.normalize("NFKC").str.strip()  # no-break spaces, full-width digits
     return text.mask(text.str.lower().isin(MISSING) | text.str.fullmatch(r"\[.*\]"))
 
 

@@ -17,11 +17,15 @@ from oncograph.stats.outcome import Array
 
 MOST_VALUES = 2_000_000_000
 
+_GENE_IDS = frozenset(
+    {"gene", "geneid", "genename", "genesymbol", "symbol", "name", "hugosymbol"}
+    | {"entrez", "entrezid", "entrezgeneid", "ensemblid", "ensemblgeneid"}
+)
 # Columns that describe a gene. Some hold numbers, and would pass for samples.
-_ANNOTATIONS = frozenset(
-    {"gene", "geneid", "genename", "genesymbol", "genetype", "genebiotype", "symbol", "name"}
-    | {"hugosymbol", "entrez", "entrezid", "entrezgeneid", "ensemblid", "ensemblgeneid"}
-    | {"description", "chr", "chromosome", "start", "end", "strand", "length"}
+_ANNOTATIONS = (
+    _GENE_IDS
+    | {"genetype", "genebiotype", "chr", "chromosome", "start", "end", "strand", "length"}
+    | {"description", "comment", "comments", "note", "notes", "remarks"}
 )
 # Arrow trims the spaces around a number, but not around a missing value.
 _NULLS = [
@@ -53,8 +57,10 @@ def read_matrix(path: Path) -> Matrix:
         label = _id_column(layout, names)
         fields = [
             field
-            for field in range(label + 1, layout.width)
-            if name_key(names[field]) not in _ANNOTATIONS
+            for field in range(layout.width)
+            if field != label
+            and (field or names[field])
+            and name_key(names[field]) not in _ANNOTATIONS
             and (names[field] or any(row[field:] and row[field] for row in layout.body))
         ]
         if not fields or not layout.body:
@@ -71,13 +77,18 @@ def read_matrix(path: Path) -> Matrix:
 
 
 def _id_column(layout: Layout, names: list[str]) -> int:
-    """The first column, unless it only numbers the rows, as pandas and R do by default."""
+    """The first column, unless it holds values or only numbers the rows, as pandas and R do."""
     first = [row[0] for row in layout.body]
+    keys = [name_key(name) for name in names]
+    if (
+        keys[0]
+        and keys[0] not in _GENE_IDS
+        and not any(map(re.compile("[A-Za-z]{3}").search, first))
+    ):
+        return next((field for field, key in enumerate(keys) if key in _GENE_IDS), 0)
     counts_rows = any(first == [str(n + start) for n in range(len(first))] for start in (0, 1))
     second_is_text = any(re.search("[A-Za-z]{3}", row[1]) for row in layout.body if row[1:])
-    return int(
-        counts_rows and not names[0] and (second_is_text or name_key(names[1]) in _ANNOTATIONS)
-    )
+    return int(counts_rows and not names[0] and (second_is_text or keys[1] in _GENE_IDS))
 
 
 def _read_values(

@@ -116,7 +116,7 @@ def write_comparison_report(
         means=means.reset_index(),
         overall=means.groupby("model", sort=False).mean().sort_values("c_index", ascending=False),
         boxes=page.figure("c_index_boxes", box_plots, scores),
-        ranks=page.figure("ranks", rank_tables, scores),
+        ranks=page.figure("ranks", rank_tables, comparison),
         calibration=page.figure("calibration", calibration_plots, comparison),
         reproduction=reproduction,
         controls=reproduction and page.figure("controls", box_plots, reproduction.controls.scores),

@@ -58,26 +58,17 @@ def box_plots(scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def rank_tables(scores: pd.DataFrame) -> Figure:
-    by_model = scores.groupby(["model", "cohort"], sort=False).c_index
+def rank_tables(comparison: Comparison) -> Figure:
     tables = {
-        "Rank by mean C-index (1 is highest)": -by_model.mean().unstack(sort=False),
-        "Rank by SD of the C-index (1 is steadiest)": by_model.std().unstack(sort=False),
+        "Rank by mean C-index (1 is highest)": comparison.ranks("mean"),
+        "Rank by SD of the C-index (1 is steadiest)": comparison.ranks("std"),
     }
-    models, cohorts = scores.model.nunique(), scores.cohort.nunique()
+    models, cohorts = comparison.scores.model.nunique(), len(comparison.studies)
     side_by_side = cohorts <= 4
     height = 1.3 + 0.27 * models
     figure = Figure(figsize=(10, height if side_by_side else 2 * height))
     panels = figure.subplots(*((1, 2) if side_by_side else (2, 1)), sharey=True)
-    for axes, (title, values) in zip(panels, tables.items(), strict=True):
-        ranks = values.rank(method="min")
-        # Only cohorts that have every model can be summed fairly.
-        ranks.insert(
-            cohorts,
-            "Overall",
-            ranks.dropna(axis=1).sum(axis=1, min_count=1).rank(method="min"),
-            allow_duplicates=True,
-        )
+    for axes, (title, ranks) in zip(panels, tables.items(), strict=True):
         cells = ranks.to_numpy(float)
         axes.pcolormesh(cells, cmap="Blues_r", vmin=0, vmax=models + 1, edgecolors="white")
         for (row, column), rank in np.ndenumerate(cells):

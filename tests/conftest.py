@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import oncograph as og
@@ -75,3 +76,33 @@ def refuse(capsys):
         return message
 
     return refuse
+
+
+@pytest.fixture(scope="session")
+def pooled_files(tmp_path_factory):
+    """Three cohorts on three scales, with different shares of positives and planted genes."""
+    folder, rng = tmp_path_factory.mktemp("pooled"), np.random.default_rng(0)
+    simulation = simulate(patients=450, genes=200, seed=3, effect=0)
+    logs, clinical = simulation.expression, simulation.clinical[["patient", "age", "sex"]]
+    signal = logs[:25].mean() - logs[25:50].mean()
+    odds = 1.3 * (signal - signal.mean()) + 0.04 * (clinical.age.to_numpy() - 63)
+    odds += np.repeat([-1.2, 0, 1], 150)
+    clinical.assign(spread=np.where(odds + rng.logistic(size=450) > 0, "yes", "no")).to_csv(
+        folder / "clinical.csv", index=False
+    )
+    scales = {"BRCA": logs, "LUAD": 2**logs, "SKCM": logs.sub(logs.mean(axis=1), axis=0)}
+    for number, (code, values) in enumerate(scales.items()):
+        values.iloc[:, 150 * number : 150 * (number + 1)].to_csv(folder / f"sim-{code}.csv")
+    simulation.network.to_csv(folder / "network.csv", index=False)
+    sets = ["\t".join([code, "na", *logs.index[n:150:2]]) for n, code in enumerate(scales)]
+    (folder / "links.gmt").write_text("\n".join(sets))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def pooled_data(pooled_files):
+    return [
+        *sorted(pooled_files.glob("sim-*")),
+        *("--clinical", pooled_files / "clinical.csv", "--label", "spread"),
+        *("--network", pooled_files / "network.csv", "--gene-disease", pooled_files / "links.gmt"),
+    ]

@@ -11,7 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 
 import oncograph as og
-from oncograph.evaluation import fits, paper, splits
+from oncograph.evaluation import fits, splits
+from oncograph.evaluation import survival_paper as paper
 from oncograph.evaluation.comparison import Comparison, Runner, Study
 from oncograph.evaluation.significance import paired_tests
 from oncograph.models.catalogue import MODELS, make_model, paper_models

@@ -10,7 +10,7 @@ from oncograph import GeneNetwork, InputError
 from oncograph.graph import correlation
 from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.operators import degrees, propagate, shuffled, undirected
-from oncograph.models.graph_layer import graph_layer, pooled_features
+from oncograph.models.survival.graph_layer import graph_layer, pooled_features
 
 
 def random_graph(rng, nodes=40, edges=50):

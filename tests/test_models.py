@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_score
 
 import oncograph as og
 from oncograph.cohort.genes import shipped_table
-from oncograph.evaluation import paper
+from oncograph.evaluation import survival_paper as paper
 from oncograph.models.catalogue import MODELS, make_model
 from oncograph.models.sharing import SharedWork
 

@@ -17,7 +17,7 @@ import oncograph as og
 )
 def test_tcga_cohorts(real, file, patients, events, units):
     cohort = og.read_cohort(real / f"tcga/{file}.tsv.gz", real / "tcga/clinical.tsv")
-    assert (len(cohort.X), cohort.events, cohort.units) == (patients, events, units)
+    assert (len(cohort.X), cohort.events, *cohort.units.values()) == (patients, events, units)
     assert {"TP53", "EGFR"} <= set(cohort.genes)
 
 
@@ -65,3 +65,20 @@ def test_train_and_predict_on_luad(real, run, refuse, tmp_path):
     assert "far from" in refuse(
         "predict", tmp_path / "luad", rsem, *clinical, "--out", tmp_path / "x"
     )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "clinical.tsv",
+        "TCGA-CDR-SupplementalTableS1.xlsx",
+        "Survival_SupplementalTable_S1_20171025_xena_sp.gz",
+    ],
+)
+def test_the_six_panel_cohorts_have_the_same_labels_from_each_source(real, table):
+    files = [
+        real / f"tcga/panel/TCGA-{code}.tsv.gz"
+        for code in ("BRCA", "LUAD", "LUSC", "STAD", "SKCM", "PAAD")
+    ]
+    cohort = og.read_cohort(files, real / "tcga" / table, endpoint="new-tumor-event")
+    assert (len(cohort.X), cohort.events) == (1699, 551)

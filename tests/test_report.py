@@ -79,3 +79,40 @@ def test_users_text_stays_text(show, run, simulation, tmp_path, verb, images):
     assert column in page.text_content("body")
     assert page.locator("u").count() == 0
     assert pd.read_csv(tmp_path / "out" / "predictions.csv").patient.str.startswith("'=").all()
+
+
+@pytest.fixture
+def cdr_data(data, simulation, tmp_path):
+    """The simulated cohort, with half of its events recast as metastases."""
+    table = simulation.clinical.rename(columns={"OS_status": "OS", "OS_days": "OS.time"})
+    spread = (table.OS == 1) & (table.index % 2 == 0)
+    table["new_tumor_event_type"] = spread.map({True: "Distant Metastasis", False: ""})
+    table = table.assign(m_stage="M0", tumor_status="TUMOR FREE", **{"PFI.time": table["OS.time"]})
+    table.to_csv(tmp_path / "cdr.csv", index=False)
+    return [data[0], "--clinical", tmp_path / "cdr.csv"]
+
+
+def test_the_metastasis_report_says_that_it_is_case_control(show, run, cdr_data, tmp_path):
+    run("train", *cdr_data, "--endpoint", "metastasis", "--jobs", 1, "--out", tmp_path / "out")
+    page = show(tmp_path / "out", 2)
+    assert "case-control" in page.inner_text("#sampling")
+    assert "cancer-type" in page.inner_text("#summary")
+
+
+def test_time_to_metastasis_is_reported_as_incidence(show, run, cdr_data, tmp_path):
+    run(
+        "train",
+        *cdr_data,
+        "--endpoint",
+        "time-to-metastasis",
+        "--splits",
+        2,
+        "--jobs",
+        1,
+        "--out",
+        tmp_path / "out",
+    )
+    assert "Aalen-Johansen" in show(tmp_path / "out", 2).inner_text("body")
+    run("predict", tmp_path / "out", *cdr_data, "--out", tmp_path / "risks")
+    risks = pd.read_csv(tmp_path / "risks" / "predictions.csv")
+    assert ((risks.incidence_1y > 0) & (risks.incidence_1y < risks.incidence_5y)).all()

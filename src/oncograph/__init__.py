@@ -1,4 +1,4 @@
-"""Cancer survival prediction from gene expression, gene networks and clinical data.
+"""Cancer survival and metastasis prediction from gene expression, gene networks and clinical data.
 
 For research, not patient care.
 """
@@ -7,8 +7,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from oncograph.cohort.assembly import read_cohort as read_cohort
+    from oncograph.cohort.cancers import read_gene_disease as read_gene_disease
     from oncograph.cohort.cohort import Cohort as Cohort
-    from oncograph.cohort.cohort import read_cohort as read_cohort
     from oncograph.cohort.genes import read_gene_sets as read_gene_sets
     from oncograph.cohort.genes import read_gene_table as read_gene_table
     from oncograph.cohort.genes import read_network as read_network
@@ -17,32 +18,43 @@ if TYPE_CHECKING:
     from oncograph.evaluation.comparison import compare as compare
     from oncograph.evaluation.tuning import Tuning as Tuning
     from oncograph.graph.network import GeneNetwork as GeneNetwork
-    from oncograph.models.clinical import ClinicalCox as ClinicalCox
-    from oncograph.models.cox_nnet import CoxNnet as CoxNnet
-    from oncograph.models.cox_ph import CoxPH as CoxPH
-    from oncograph.models.gene_cnn import GeneCNN as GeneCNN
+    from oncograph.models.binary.dr_gcn import DRGCN as DRGCN
+    from oncograph.models.binary.logistic import ClinicalLogistic as ClinicalLogistic
+    from oncograph.models.binary.logistic import GeneLogistic as GeneLogistic
+    from oncograph.models.binary.netml import NetML as NetML
+    from oncograph.models.binary.netsml import NetSML as NetSML
     from oncograph.models.store import load_model as load_model
     from oncograph.models.store import save_model as save_model
-    from oncograph.models.surv_gcnn import SurvGCNN as SurvGCNN
+    from oncograph.models.survival.clinical import ClinicalCox as ClinicalCox
+    from oncograph.models.survival.cox_nnet import CoxNnet as CoxNnet
+    from oncograph.models.survival.cox_ph import CoxPH as CoxPH
+    from oncograph.models.survival.gene_cnn import GeneCNN as GeneCNN
+    from oncograph.models.survival.surv_gcnn import SurvGCNN as SurvGCNN
     from oncograph.stats.outcome import survival_outcome as survival_outcome
 
 __version__ = "0.1.0"
 
 # Names are imported on first use, which keeps `oncograph --help` quick.
 _MODULES = {
-    "cohort.cohort": ["Cohort", "read_cohort"],
+    "cohort.assembly": ["read_cohort"],
+    "cohort.cancers": ["read_gene_disease"],
+    "cohort.cohort": ["Cohort"],
     "cohort.genes": ["read_gene_sets", "read_gene_table", "read_network"],
     "cohort.new_patients": ["read_patients"],
     "errors": ["InputError"],
     "evaluation.comparison": ["compare"],
     "evaluation.tuning": ["Tuning"],
     "graph.network": ["GeneNetwork"],
-    "models.clinical": ["ClinicalCox"],
-    "models.cox_nnet": ["CoxNnet"],
-    "models.cox_ph": ["CoxPH"],
-    "models.gene_cnn": ["GeneCNN"],
+    "models.survival.clinical": ["ClinicalCox"],
+    "models.survival.cox_nnet": ["CoxNnet"],
+    "models.survival.cox_ph": ["CoxPH"],
+    "models.survival.gene_cnn": ["GeneCNN"],
+    "models.binary.dr_gcn": ["DRGCN"],
+    "models.binary.logistic": ["ClinicalLogistic", "GeneLogistic"],
+    "models.binary.netml": ["NetML"],
+    "models.binary.netsml": ["NetSML"],
     "models.store": ["load_model", "save_model"],
-    "models.surv_gcnn": ["SurvGCNN"],
+    "models.survival.surv_gcnn": ["SurvGCNN"],
     "stats.outcome": ["survival_outcome"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

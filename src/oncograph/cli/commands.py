@@ -12,8 +12,8 @@ from oncograph.workflows.options import Data, Run
 
 app = App(
     name="oncograph",
-    help="Predict cancer survival from gene expression, gene networks and clinical data. "
-    "For research, not patient care.",
+    help="Predict cancer survival and metastasis from gene expression, gene networks and "
+    "clinical data. For research, not patient care.",
     default_parameter=Parameter(negative=()),
 )
 
@@ -64,11 +64,14 @@ def train(
     Parameters
     ----------
     expression
-        An expression matrix. Several each get a model, in a subfolder.
+        An expression matrix. Several are pooled for a yes/no outcome; for survival each gets a
+        model, in a subfolder.
     model
-        `surv-gcnn` unless told. Also `clinical`, `cox-ph`, `cox-nnet` and the paper's variants.
+        For survival, `surv-gcnn` unless told; also `clinical`, `cox-ph` and `cox-nnet`. For a
+        yes/no outcome, `dr-gcn` if --gene-disease is given and `logistic` if not; also `netml`,
+        `netsml`, `clinical` and `cancer-type`.
     splits
-        Folds of cross-validation, 5 unless told. 0 skips it.
+        Folds of cross-validation, 5 for survival and 10 for yes/no. 0 skips it.
     """
     from oncograph.workflows.train import train
 
@@ -84,9 +87,10 @@ def predict(
     out: Path,
     data: DataOptions = None,
     at: list[float] | None = None,
+    cohort: str | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Give new patients a risk, a risk group and survival probabilities.
+    """Give new patients a risk and, for survival, a risk group and probabilities.
 
     Of the data options only --clinical, --units and --gene-table apply; the model holds the rest.
 
@@ -100,12 +104,15 @@ def predict(
         The folder for the results.
     at
         A time to state survival at, in the model's time unit. Repeatable.
+    cohort
+        For a yes/no model, the training cohort that these patients belong to. By default it is
+        read off the file's name or the clinical table.
     overwrite
         Replace earlier predictions in that folder.
     """
     from oncograph.workflows.predict import predict
 
-    predict(model, expression, data or Data(), at or [], out, overwrite)
+    predict(model, expression, data or Data(), at or [], cohort, out, overwrite)
 
 
 @app.command(sort_key=4)
@@ -116,6 +123,7 @@ def compare(
     models: str | None = None,
     splits: str | None = None,
     folds: int | None = None,
+    leave_cancer_out: bool = False,
     horizon: float | None = None,
 ) -> None:
     """Score several models on the same splits, and test their differences.
@@ -128,22 +136,27 @@ def compare(
         Expression matrices, one for each cohort.
     models
         Names parted by commas; `paper` and `controls` stand for several. By default, the paper's
-        eight and the shuffled graph. `clinical` always joins.
+        models and the shuffled graph. `clinical` and, for yes/no, `cancer-type` always join.
     splits
-        A number of balanced 80/20 splits, 10 unless told, or a file of splits.
+        A number of balanced 80/20 splits, 10 unless told, or a file of splits. For a yes/no
+        outcome, a number of folds.
     folds
         Use this many folds in place of repeated splits.
+    leave_cancer_out
+        For a yes/no outcome, test each cancer with a model of the others.
     horizon
         The time for Uno's C, the AUC, the Brier score and calibration, in the cohort's unit.
     """
+    from oncograph.evaluation.splits import Protocol
     from oncograph.workflows.compare import compare
 
-    compare(list(expression), data or Data(), run, models, _count_or_file(splits), folds, horizon)
+    protocol = Protocol(_count_or_file(splits), folds, leave_cancer_out, run.seed)
+    compare(list(expression), data or Data(), run, models, protocol, horizon)
 
 
 @app.command(sort_key=5)
 def reproduce(
-    study: Literal["survival"],
+    study: Literal["survival", "metastasis"],
     /,
     *expression: Path,
     data: DataOptions = None,
@@ -155,15 +168,18 @@ def reproduce(
     Parameters
     ----------
     study
-        `survival` is the Surv_GCNN paper.
+        `survival` is the Surv_GCNN paper, and `metastasis` the DR-GCN paper.
     expression
         Expression matrices, each named for its TCGA cancer.
     splits
-        A number or a file, in place of the paper's 10 splits and its 25 for the controls.
+        A number or a file, in place of the paper's own splits.
     """
+    from oncograph.evaluation.splits import Protocol
+    from oncograph.workflows.binary import reproduce_metastasis
     from oncograph.workflows.reproduce import reproduce_survival
 
-    reproduce_survival(list(expression), data or Data(), run, _count_or_file(splits))
+    rerun = reproduce_survival if study == "survival" else reproduce_metastasis
+    rerun(list(expression), data or Data(), run, Protocol(_count_or_file(splits), seed=run.seed))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

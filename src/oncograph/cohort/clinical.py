@@ -1,5 +1,6 @@
 """Clinical tables, joined to the patients of an expression matrix."""
 
+import copy
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,6 +70,17 @@ class Clinical:
                 f"{examples(patients, 2)}. The first column here has "
                 f"{examples(table.iloc[:5, 0], 2) or 'no rows'}. Use the same ids in both."
             )
+
+    def extended(self, other: "Clinical") -> "Clinical":
+        """These patients and those of `other`."""
+        both = copy.copy(self)
+        both.patients = self.patients.append(other.patients)
+        both.listed = pd.concat([self.listed, other.listed])
+        both._columns = {
+            key: self._columns.get(key, []) + other._columns.get(key, [])
+            for key in self._columns | other._columns
+        }
+        return both
 
     def __contains__(self, heading: str) -> bool:
         return (name_key(heading) or heading) in self._columns

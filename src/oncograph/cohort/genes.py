@@ -110,10 +110,17 @@ class GeneTable:
         return np.asarray(place)
 
     def graph_among(
-        self, network: GeneNetwork, genes: Sequence[str], degree: float = np.inf
+        self,
+        network: GeneNetwork,
+        genes: Sequence[str],
+        degree: float = np.inf,
+        *,
+        directed: bool = False,
     ) -> sparse.csr_array:
         """The network's strongest edges among `genes`, in their order."""
-        adjacency = network.adjacency(self.locate(network.genes, genes), len(genes), degree)
+        adjacency = network.adjacency(
+            self.locate(network.genes, genes), len(genes), degree, directed=directed
+        )
         if not adjacency.nnz:
             raise InputError(
                 f"{network.name}: The network matches no gene pair of the expression data. It has "

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+import pandas as pd
 
 from oncograph.errors import examples
+
+Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,17 @@ class Ledger:
     def drop(self, what: str, reason: str, items: Iterable[str]) -> None:
         if listed := list(items):
             self.dropped.append(Dropped(what, reason, listed))
+
+    def keep_patients(self, table: Table, unusable: dict[str, pd.Series]) -> Table:
+        """`table` without the patients marked unusable, each dropped for the first reason given."""
+        for reason, rows in unusable.items():
+            self.drop("patient", reason, table.index[rows[table.index]])
+            table = table[~rows[table.index]]
+        return table
+
+    def absorb(self, other: "Ledger", source: str) -> None:
+        self.notes += [note if source in note else f"{source}: {note}" for note in other.notes]
+        self.dropped += other.dropped
 
     def lines(self) -> list[str]:
         return [*self.notes, *map(str, self.dropped)]

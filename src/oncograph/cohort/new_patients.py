@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.covariates import RECOGNISED
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.patients import Paths, join_patients
+from oncograph.cohort.pooling import cohort_labels
 from oncograph.cohort.selection import read_covariate
 from oncograph.errors import InputError, about, examples
 
@@ -19,16 +21,17 @@ def read_patients(
     *,
     covariates: Sequence[str] | None = None,
     gene_table: GeneTable | None = None,
+    with_cohort: bool = False,
     ledger: Ledger | None = None,
 ) -> pd.DataFrame:
     """`X` for `predict`: each patient's best tumour sample, and the covariates.
 
-    `covariates` defaults to the recognised ones that the tables have. `ledger` takes the account
-    of what was read and dropped.
+    `covariates` defaults to the recognised ones that the tables have. `with_cohort` adds the column
+    that models of a yes/no outcome need. `ledger` takes the account of what was read and dropped.
     """
     path, ledger = Path(expression), ledger or Ledger()
     patients = join_patients(path, clinical, gene_table or shipped_table(), ledger, "any")
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     if (tables := patients.clinical) is None:
         if covariates:
             raise InputError(
@@ -47,4 +50,6 @@ def read_patients(
                         f"The model needs a column {name!r}. Add it; cells may be empty where the "
                         "value is unknown."
                     )
+    if with_cohort:
+        columns[COHORT] = cohort_labels(path, patients)
     return patients.table(patients.columns.index, columns)

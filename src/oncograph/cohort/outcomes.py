@@ -40,7 +40,10 @@ class Endpoint:
 def _endpoint_columns(clinical: Clinical, endpoint: str | None) -> tuple[str, str, str]:
     code = (endpoint or "OS").upper()
     if code not in ENDPOINTS:
-        raise InputError(f"{endpoint!r} is not an endpoint. Choose among {', '.join(ENDPOINTS)}.")
+        raise InputError(
+            f"{endpoint!r} is not an endpoint. Choose among {', '.join(ENDPOINTS)}, "
+            "metastasis, new-tumor-event and time-to-metastasis."
+        )
     stem = "(os|overallsurvival)" if code == "OS" else code.lower()
     unit = "(days|months|years)"
     choices = [(ENDPOINTS[code], f"{stem}(time{unit}?|{unit})", f"{stem}(status|event)?")]
@@ -94,7 +97,7 @@ def _stated_unit(clinical: Clinical, time: str) -> TimeUnit | None:
     return "days" if tcga and to_numbers(clinical[time]).max() > 1000 else None
 
 
-def _times(cells: pd.Series) -> pd.Series:
+def parse_times(cells: pd.Series) -> pd.Series:
     times = to_numbers(cells)
     if len(text := cells[cells.notna() & times.isna()]):
         raise InputError(
@@ -109,7 +112,7 @@ def _times(cells: pd.Series) -> pd.Series:
     return times
 
 
-def _events(cells: pd.Series) -> pd.Series:
+def parse_events(cells: pd.Series) -> pd.Series:
     # cBioPortal's "0:ALIVE OR DEAD TUMOR FREE" is told by its digit, not by its words.
     words = (
         cells.fillna("")
@@ -126,23 +129,20 @@ def _events(cells: pd.Series) -> pd.Series:
     return events
 
 
-def read_outcomes(clinical: Clinical, endpoint: Endpoint, ledger: Ledger) -> pd.DataFrame:
-    """Columns `time`, `event` and `entry` (if any), for the patients that have a usable outcome."""
-    table = pd.DataFrame(
-        {"time": _times(clinical[endpoint.time]), "event": _events(clinical[endpoint.event])}
-    )
+def usable_outcomes(
+    table: pd.DataFrame, clinical: Clinical, endpoint: Endpoint, ledger: Ledger
+) -> pd.DataFrame:
+    """The rows of `time` and `event` that can be used, with `entry` added if there is one."""
     unusable = {
         "not in the clinical table": ~clinical.listed,
         "time or event is missing": table.isna().any(axis=1),
         "no follow-up, the time is zero": table.time == 0,
     }
     if endpoint.entry:
-        table["entry"] = _times(clinical[endpoint.entry])
+        table = table.assign(entry=parse_times(clinical[endpoint.entry]))
         unusable["entry time is missing"] = table.entry.isna()
         unusable["entry is not before the end of follow-up"] = table.entry >= table.time
-    for reason, rows in unusable.items():
-        ledger.drop("patient", reason, table.index[rows[table.index]])
-        table = table[~rows[table.index]]
+    table = ledger.keep_patients(table, unusable)
     if not table.event.any():
         raise InputError(
             f"There are no events in {endpoint.event!r} among the {len(table):,} patients with "

@@ -13,8 +13,8 @@ from oncograph.cohort.genes import CURRENT, FORMER, UNKNOWN, GeneTable
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.samples import Tumours, choose_samples, is_barcode
 from oncograph.errors import InputError, about, examples
-from oncograph.io.delimited import read_table
 from oncograph.io.expression import Matrix, read_matrix
+from oncograph.io.tables import read_table
 from oncograph.stats.outcome import Array
 
 Paths = str | Path | Sequence[str | Path]
@@ -29,6 +29,10 @@ _NOT_GENES = {
         "a summary, not a gene"
     ),
 }
+
+
+def cohort_name(path: Path) -> str:
+    return path.name.split(".")[0]
 
 
 def as_paths(paths: Paths | None) -> list[Path]:

@@ -13,7 +13,6 @@ from oncograph.cohort.covariates import (
     restates_outcome,
 )
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.outcomes import Endpoint
 from oncograph.cohort.samples import source_site
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key
@@ -71,11 +70,14 @@ def choose_covariates(
     clinical: Clinical,
     patients: pd.Index,
     asked: Sequence[str] | None,
-    endpoint: Endpoint,
+    outcome: Sequence[str],
     ledger: Ledger,
 ) -> dict[str, pd.Series]:
-    """The covariates asked for or, by default, the recognised ones that most patients have."""
-    outcome_columns = {name_key(endpoint.time), name_key(endpoint.event)}
+    """The covariates asked for or, by default, the recognised ones that most patients have.
+
+    `outcome` names the columns that the outcome was read from.
+    """
+    outcome_columns = set(map(name_key, outcome))
     chosen: dict[str, pd.Series] = {}
     unusable: dict[str, list[str]] = {}
     for spelling in RECOGNISED if asked is None else asked:

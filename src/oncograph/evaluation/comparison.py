@@ -12,18 +12,19 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
-from oncograph.errors import InputError
-from oncograph.evaluation import splits as splitting
+from oncograph.errors import FitError, InputError
 from oncograph.evaluation.checkpoint import Checkpoint
 from oncograph.evaluation.fits import Fit, Task
-from oncograph.evaluation.scoring import MEASURES, default_horizon
+from oncograph.evaluation.scoring import LABEL_MEASURES, MEASURES, default_horizon
 from oncograph.evaluation.significance import paired_tests
-from oncograph.evaluation.splits import Split
+from oncograph.evaluation.splits import Protocol, Split
 from oncograph.evaluation.tuning import Tuning
 from oncograph.evaluation.workers import Work, run_locally
-from oncograph.models.base import SurvivalModel
 from oncograph.models.catalogue import make_model
+from oncograph.models.estimator import Model
+from oncograph.models.survival.base import SurvivalModel
 
 # Called with the number of fits done and the number in all.
 Progress = Callable[[int, int], None]
@@ -38,6 +39,11 @@ class Study:
     splits: list[Split]
     horizon: float
 
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The names of the scores, the chief one first."""
+        return LABEL_MEASURES if self.cohort.binary else MEASURES
+
     @classmethod
     def of(
         cls,
@@ -46,18 +52,21 @@ class Study:
         splits: list[Split],
         horizon: float | None = None,
     ) -> "Study":
-        """Adds `clinical` where the cohort has covariates, and gives our models its strata."""
-        if cohort.covariates and "clinical" not in models:
-            models = {"clinical": make_model("clinical"), **models}
-        ready = {name: clone(model) for name, model in models.items()}
+        """Adds the baselines, and gives our models the cohort's covariates and strata."""
+        baselines = ["cancer-type"] * cohort.binary + ["clinical"] * bool(cohort.covariates)
+        ready = {name: make_model(name, cohort.binary) for name in baselines if name not in models}
+        ready |= {name: clone(model) for name, model in models.items()}
         if not cohort.covariates and len(ready) > 1:
             ready.pop("clinical", None)
         for model in ready.values():
-            if isinstance(model, SurvivalModel):
+            if isinstance(model, Model):
                 model.check_parameters()
-                model.strata = model.strata or cohort.strata
                 if model.covariates is None:
                     model.covariates = cohort.covariates
+            if isinstance(model, SurvivalModel):
+                model.strata = model.strata or cohort.strata
+        if cohort.binary:
+            return cls(cohort, ready, splits, np.nan)
         if horizon is not None and not 0 < horizon < cohort.y["time"].max():
             raise InputError(
                 f"{cohort.name}: Follow-up ends at {cohort.y['time'].max():g}, so --horizon must "
@@ -78,9 +87,17 @@ class Comparison:
     def failures(self) -> pd.DataFrame:
         return self.scores.loc[self.scores.error != "", ["cohort", "model", "split", "error"]]
 
+    def require_every_fit(self) -> None:
+        for failure in self.failures.itertuples():
+            raise FitError(
+                f"{failure.cohort}: {failure.model} failed on {failure.split}. {failure.error}"
+            )
+
     def means(self) -> pd.DataFrame:
         """Each measure's mean over splits, by cohort and model."""
-        return self.scores.groupby(["cohort", "model"], sort=False)[[*MEASURES, "seconds"]].mean()
+        return self.scores.groupby(["cohort", "model"], sort=False)[
+            [*self.studies[0].measures, "seconds"]
+        ].mean()
 
     def ranks(self, by: Literal["mean", "std"]) -> pd.DataFrame:
         """Models (rows) ranked in each cohort by their C-index, then by the sum of those ranks."""
@@ -92,9 +109,10 @@ class Comparison:
         return pd.concat([ranks, overall.rename("Overall")], axis=1)
 
     def tests(self, *, one_sided: bool = False) -> pd.DataFrame:
-        """Paired and corrected t-tests on Harrell's C, for every pair of models."""
+        """Paired and corrected t-tests on Harrell's C or the AUROC, for every pair of models."""
         models = {name: model for study in self.studies for name, model in study.models.items()}
-        return paired_tests(self.scores, models, one_sided=one_sided)
+        chief = self.scores.rename(columns={"auroc": "c_index"})
+        return paired_tests(chief, models, one_sided=one_sided)
 
 
 @dataclass(frozen=True)
@@ -166,10 +184,10 @@ def _tables(
     labels = {"cohort": study.cohort.name, "model": model, "split": split.name}
     scores = {
         **labels,
-        **dict.fromkeys(MEASURES, np.nan),
+        **dict.fromkeys(study.measures, np.nan),
         **fit.scores,
         "seconds": fit.seconds,
-        "horizon": study.horizon,
+        **({} if study.cohort.binary else {"horizon": study.horizon}),
         "train_patients": len(split.train),
         "test_patients": len(split.test),
         "tuned": json.dumps(fit.tuned) if fit.tuned else "",
@@ -178,22 +196,11 @@ def _tables(
     if fit.error:
         return scores, None
     patients = {"patient": study.cohort.X.index[split.test], "risk": fit.risk}
-    more = {"risk_group": fit.group or "", "survival_at_horizon": fit.survival}
+    more: dict[str, Any] = {"risk_group": fit.group or "", "survival_at_horizon": fit.survival}
+    if study.cohort.binary:
+        cancers = study.cohort.X[COHORT].to_numpy()
+        more = {"cancer": cancers[split.test], "label": study.cohort.y[split.test]}
     return scores, pd.DataFrame(patients | labels | more)
-
-
-def make_splits(
-    cohort: Cohort, splits: int | str | Path | None, folds: int | None, seed: int
-) -> list[Split]:
-    """Ten balanced 80/20 splits unless told otherwise; five folds for a cohort with groups."""
-    grouped = cohort.groups is not None
-    if splits is not None and (folds is not None or grouped):
-        raise InputError("--splits cannot be combined with --folds or --group. Leave one out.")
-    if folds is not None or grouped:
-        return splitting.folds(cohort, 5 if folds is None else folds, seed)
-    if isinstance(splits, str | Path):
-        return splitting.splits_from_file(cohort, Path(splits))
-    return splitting.balanced_splits(cohort, 10 if splits is None else splits, seed)
 
 
 def compare(
@@ -202,6 +209,7 @@ def compare(
     *,
     splits: int | str | Path | None = None,
     folds: int | None = None,
+    leave_cancer_out: bool = False,
     horizon: float | None = None,
     tune: int | Tuning | None = None,
     seed: int = 0,
@@ -212,14 +220,18 @@ def compare(
     """Fit and score models on the same splits of each cohort, beside `clinical`.
 
     `models` lists model names, or maps names of your own to estimators. Any estimator with
-    `fit(X, y)` and a `predict(X)` that rises with risk will do. The other arguments are those of
+    `fit(X, y)` and a `predict(X)` that rises with risk will do, or for a yes/no outcome any
+    classifier with `predict_proba`. The other arguments are those of
     `oncograph compare`. With a `checkpoint` folder, a run that was stopped carries on.
     """
-    if not isinstance(models, Mapping):
-        models = {name: make_model(name, random_state=seed) for name in models}
+    protocol = Protocol(
+        Path(splits) if isinstance(splits, str) else splits, folds, leave_cancer_out, seed
+    )
     tuning = Tuning(tune) if isinstance(tune, int) and tune else tune or None
-    studies = [
-        Study.of(cohort, models, make_splits(cohort, splits, folds, seed), horizon)
-        for cohort in ([cohorts] if isinstance(cohorts, Cohort) else cohorts)
-    ]
+    studies = []
+    for cohort in [cohorts] if isinstance(cohorts, Cohort) else cohorts:
+        named = models
+        if not isinstance(named, Mapping):
+            named = {name: make_model(name, cohort.binary, random_state=seed) for name in named}
+        studies.append(Study.of(cohort, named, protocol.splits(cohort), horizon))
     return Runner(jobs, scheduler, Path(checkpoint) if checkpoint else None, tuning).run(studies)

@@ -11,11 +11,12 @@ from sklearn.base import clone
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError
-from oncograph.evaluation.scoring import score, time_grid
+from oncograph.evaluation.scoring import score, score_labels, time_grid
 from oncograph.evaluation.splits import Split
 from oncograph.evaluation.tuning import Tuning, held_out_risk
-from oncograph.models.base import SurvivalModel
+from oncograph.models.estimator import Model
 from oncograph.models.sharing import SharedWork
+from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.curves import step_values
 from oncograph.stats.outcome import Array
 
@@ -52,7 +53,7 @@ def _for_split(model: Any, split: Split) -> Any:
     """A fresh copy. Each split has its own seed, so that a shuffled graph is dealt anew."""
     model = clone(model)
     seed = model.get_params().get("random_state", False)
-    if seed is None or (seed is not False and isinstance(model, SurvivalModel)):
+    if seed is None or (seed is not False and isinstance(model, Model)):
         state = np.random.SeedSequence([seed or 0, split.number]).generate_state(1)
         model.set_params(random_state=int(state[0]))
     return model
@@ -75,20 +76,23 @@ def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fi
     """Fit each model, and hand each fit to `keep` as soon as it is done."""
     split, outcome, work = task.split, cohort.outcome, SharedWork()
     training, y, test = cohort.X.iloc[split.train], cohort.y[split.train], cohort.X.iloc[split.test]
-    times = time_grid(outcome[split.train], task.horizon)
 
     def fit_one(key: str, model: Any) -> Fit:
         started, work.seconds_saved = time.perf_counter(), 0
         tuned = task.tuning.search(model, training, y) if task.tuning else {}
         model.set_params(**tuned)
-        if isinstance(model, SurvivalModel):
+        if isinstance(model, Model):
             with work.in_use():
                 model.fit(training, y)
         else:
             # Another's estimator may change its input, or fit ours on parts of it.
             model.fit(training.copy(), y.copy())
         seconds = time.perf_counter() - started + work.seconds_saved
-        risk = held_out_risk(model, test if isinstance(model, SurvivalModel) else test.copy())
+        risk = held_out_risk(model, test)
+        if cohort.binary:
+            scores = score_labels(outcome[split.test], risk)
+            return Fit(key, risk.tolist(), scores=scores, tuned=tuned, seconds=seconds)
+        times = time_grid(outcome[split.train], task.horizon)
         survival = _survival(model, test, risk, times)
         group = model.group_from_risk(risk).tolist() if isinstance(model, SurvivalModel) else []
         scores = score(outcome[split.train], outcome[split.test], risk, survival, times)

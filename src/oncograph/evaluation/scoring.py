@@ -1,6 +1,7 @@
 """Every measure of one model on one set of test patients."""
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
@@ -9,6 +10,7 @@ from oncograph.stats.concordance import harrell_c
 from oncograph.stats.outcome import Array, Outcome
 
 MEASURES = ("c_index", "uno_c", "auc", "brier", "calibration_slope", "observed_expected")
+LABEL_MEASURES = ("auroc", "auroc_within", "auprc", "brier")
 _BRIER_TIMES = 20
 
 
@@ -59,3 +61,16 @@ def score(
         accuracy.observed_risk(test, horizon) / (float(predicted.mean()) or np.nan),
     )
     return dict(zip(MEASURES, values, strict=True))
+
+
+def score_labels(test: Outcome, probability: Array) -> dict[str, float]:
+    """`auroc_within` is the mean over the strata, which are cancers, that have both classes."""
+    labels = test.event
+    within = np.array([harrell_c(test[rows], probability[rows]) for rows in test.strata()])
+    values = (
+        harrell_c(Outcome.of_labels(labels), probability),
+        float(np.nanmean(within)) if np.isfinite(within).any() else np.nan,
+        float(average_precision_score(labels, probability)) if labels.any() else np.nan,
+        float(((probability - labels) ** 2).mean()),
+    )
+    return dict(zip(LABEL_MEASURES, values, strict=True))

@@ -1,19 +1,21 @@
 """Ways to part a cohort into training and test patients."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.samples import join_key
 from oncograph.errors import InputError, about, examples
-from oncograph.io.delimited import read_table
-from oncograph.stats.outcome import Array
+from oncograph.io.tables import read_table
+from oncograph.stats.outcome import Array, Outcome
 
 TEST_SHARE = 0.2
 BALANCE = 0.15
+REPEATS, SURVIVAL_FOLDS, BINARY_FOLDS = 10, 5, 10
 MOST_SPLITS = 1000
 _MOST_DRAWS = 2000
 
@@ -37,18 +39,13 @@ def _check_count(count: int, least: int, most: int, why: str) -> None:
         raise InputError(f"{count} splits cannot be made: {why}. Choose from {least} to {most}.")
 
 
-def _shuffled(event: Array, stratum: Array, rng: np.random.Generator) -> Array:
-    """Rows in random order within each kind of patient, so that dealing them out stratifies."""
-    return np.lexsort((rng.random(len(event)), stratum, ~event))
-
-
-def stratified_folds(event: Array, stratum: Array, count: int, seed: int) -> list[Split]:
+def stratified_folds(outcome: Outcome, count: int, seed: int) -> list[Split]:
     """Folds with an even share of the events and of each stratum."""
-    if (events := int(event.sum())) < 2:
+    if (events := int(outcome.event.sum())) < 2:
         raise InputError("With a single event, nothing can be tested. Use more patients.")
     _check_count(count, 2, min(events, MOST_SPLITS), f"each needs one of the {events} events")
-    fold = np.empty(len(event), int)
-    fold[_shuffled(event, stratum, np.random.default_rng(seed))] = np.arange(len(event)) % count
+    fold = np.empty(len(outcome), int)
+    fold[outcome.dealing_order(np.random.default_rng(seed))] = np.arange(len(outcome)) % count
     return [_split(number, fold == number) for number in range(count)]
 
 
@@ -76,7 +73,17 @@ def folds(cohort: Cohort, count: int, seed: int = 0) -> list[Split]:
     with about(cohort.name):
         if cohort.groups is not None:
             return _grouped_folds(cohort.groups, outcome.event, count, seed)
-        return stratified_folds(outcome.event, outcome.stratum, count, seed)
+        return stratified_folds(outcome, count, seed)
+
+
+def cancer_splits(cohort: Cohort) -> list[Split]:
+    """Leave one cancer out: each of the pooled cohorts is tested by a model of the others."""
+    if not cohort.binary or cohort.X[COHORT].nunique() < 2:
+        raise InputError("Leaving a cancer out needs a yes/no endpoint and two cohorts or more.")
+    return [
+        replace(_split(number, (cohort.X[COHORT] == name).to_numpy()), name=name)
+        for number, name in enumerate(cohort.X[COHORT].unique())
+    ]
 
 
 def _alike(first: float, second: float) -> bool:
@@ -97,7 +104,7 @@ def balanced_splits(cohort: Cohort, count: int, seed: int = 0) -> list[Split]:
     for number in range(count):
         for _ in range(_MOST_DRAWS):
             is_test = np.zeros(len(outcome), bool)
-            is_test[_shuffled(outcome.event, outcome.stratum, rng)[::parts]] = True
+            is_test[outcome.dealing_order(rng)[::parts]] = True
             if _alike(*(float(np.median(outcome.time[rows])) for rows in (is_test, ~is_test))):
                 break
         else:
@@ -131,3 +138,47 @@ def splits_from_file(cohort: Cohort, path: Path) -> list[Split]:
                 f"{examples(cohort.X.index[:2])}. List them, or leave that cohort out."
             )
     return splits
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Which splits to make. For a yes/no outcome, a number of `repeats` is a number of folds."""
+
+    repeats: int | Path | None = None
+    folds: int | None = None
+    leave_cancer_out: bool = False
+    seed: int = 0
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.repeats] if isinstance(self.repeats, Path) else []
+
+    def splits(self, cohort: Cohort) -> list[Split]:
+        grouped = cohort.groups is not None
+        if (self.repeats is not None) + (
+            self.folds is not None or grouped
+        ) + self.leave_cancer_out > 1:
+            raise InputError("Choose one of --splits, --leave-cancer-out, and --folds or --group.")
+        if self.leave_cancer_out:
+            return cancer_splits(cohort)
+        if isinstance(self.repeats, Path):
+            return splits_from_file(cohort, self.repeats)
+        count = self.repeats if self.folds is None else self.folds
+        if self._in_folds(cohort):
+            usual = BINARY_FOLDS if cohort.binary else SURVIVAL_FOLDS
+            return folds(cohort, usual if count is None else count, self.seed)
+        return balanced_splits(cohort, REPEATS if count is None else count, self.seed)
+
+    def _in_folds(self, cohort: Cohort) -> bool:
+        return self.folds is not None or cohort.groups is not None or cohort.binary
+
+    def describe(self, cohort: Cohort, made: list[Split]) -> str:
+        if self.leave_cancer_out:
+            kind = "splits that each leave one cancer out"
+        elif self.files:
+            kind = f"splits from {self.files[0].name}"
+        elif self._in_folds(cohort):
+            kind = "stratified folds" if cohort.groups is None else "grouped folds"
+        else:
+            kind = "balanced 80/20 splits"
+        return f"{len(made)} {kind}"

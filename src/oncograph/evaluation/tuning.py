@@ -5,14 +5,15 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 
+from oncograph.cohort.cohort import outcome_of
 from oncograph.errors import FitError, InputError
 from oncograph.evaluation.splits import stratified_folds
-from oncograph.models.base import SurvivalModel
+from oncograph.models.estimator import Model
 from oncograph.models.sharing import SharedWork
 from oncograph.stats.concordance import harrell_c
-from oncograph.stats.outcome import Array, Outcome
+from oncograph.stats.outcome import Array
 
 INNER_FOLDS = 3
 MOST_TRIALS = 10_000
@@ -22,7 +23,7 @@ MOST_TRIALS = 10_000
 class Tuning:
     """`trials` settings, the model's own first, scored by Harrell's C in 3-fold cross-validation.
 
-    Parameters named in `keep` are not varied.
+    For a yes/no outcome that is the AUROC within cancers. Parameters in `keep` are not varied.
     """
 
     trials: int
@@ -41,8 +42,8 @@ class Tuning:
         import optuna
 
         own, seed = model.get_params(), getattr(model, "random_state", 0) or 0
-        outcome = Outcome.from_structured(y, _strata(model, X))
-        splits = stratified_folds(outcome.event, outcome.stratum, INNER_FOLDS, seed)
+        outcome = outcome_of(X, y, getattr(model, "strata", None))
+        splits = stratified_folds(outcome, INNER_FOLDS, seed)
         works = [SharedWork() for _ in splits]
 
         def mean_c(settings: dict[str, Any]) -> float:
@@ -77,14 +78,14 @@ class Tuning:
         return {name: own[name] for name in space}
 
 
-def _strata(model: Any, X: pd.DataFrame) -> Array | None:
-    return pd.factorize(X[model.strata])[0] if getattr(model, "strata", None) else None
-
-
 def held_out_risk(model: Any, X: pd.DataFrame) -> Array:
     """A risk for each patient from any fitted estimator."""
-    predict = model.predict_held_out if isinstance(model, SurvivalModel) else model.predict
-    risk = np.asarray(predict(X), float).ravel()
+    if isinstance(model, Model):
+        risk = model.predict_risk(X, None)
+    elif is_classifier(model):
+        risk = model.predict_proba(X.copy())[:, 1]
+    else:
+        risk = np.asarray(model.predict(X.copy()), float).ravel()
     if len(risk) != len(X) or not np.isfinite(risk).all():
         raise FitError("The model did not give one finite risk for each patient.")
     return risk

@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from oncograph.cohort.cohort import Cohort
-from oncograph.errors import FitError
 from oncograph.evaluation.comparison import Comparison, Runner, Study
 from oncograph.evaluation.splits import Split
-from oncograph.models.base import SurvivalModel
-from oncograph.models.clinical import START_L2, ClinicalCox
+from oncograph.models.survival.base import START_L2, SurvivalModel
+from oncograph.models.survival.clinical import ClinicalCox
 from oncograph.stats.concordance import Estimate, harrell_c_estimate
 from oncograph.stats.regression import schoenfeld_test
 
@@ -50,11 +49,7 @@ def cross_validate(
         models["clinical"] = ClinicalCox(ties=model.ties)
         models[SHRUNKEN] = ClinicalCox(ties=model.ties, l2=START_L2)
     comparison = runner.run([Study.of(cohort, models, splits)])
-    for failure in comparison.failures.itertuples():
-        raise FitError(
-            f"{cohort.name}: {failure.model} failed on {failure.split} of the cross-validation. "
-            f"{failure.error} With --splits 0 the model is trained without that check."
-        )
+    comparison.require_every_fit()
     validation, outcome = Validation(name, comparison, {}), cohort.outcome
     fold = pd.factorize(validation.out_of_fold(name).split)[0]
     within = replace(outcome, stratum=outcome.stratum * len(splits) + fold)

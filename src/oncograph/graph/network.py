@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from oncograph.graph.operators import undirected
+from oncograph.graph.operators import one_way, undirected
 from oncograph.stats.outcome import Array
 
 
@@ -20,6 +20,7 @@ class GeneNetwork:
     source: Array
     target: Array
     weight: Array
+    directed: bool = False
 
     @classmethod
     def from_edges(
@@ -28,11 +29,14 @@ class GeneNetwork:
         target: Sequence[str],
         weight: Sequence[float] | None = None,
         name: str = "network",
+        directed: bool = False,
     ) -> "GeneNetwork":
         ends, genes = pd.factorize(pd.concat([pd.Series(source), pd.Series(target)]))
         weights = np.ones(len(source)) if weight is None else np.asarray(weight)
         first, second = np.split(ends.astype(np.int32), 2)
-        return cls(name, [str(gene) for gene in genes], first, second, weights.astype(np.float32))
+        return cls(
+            name, [str(gene) for gene in genes], first, second, weights.astype(np.float32), directed
+        )
 
     def __repr__(self) -> str:
         return f"GeneNetwork({self.name!r}, {len(self.genes)} genes, {len(self.source)} edges)"
@@ -49,11 +53,13 @@ class GeneNetwork:
             self, genes=list(distinct), source=node[self.source], target=node[self.target]
         )
 
-    def adjacency(self, place: Array, nodes: int, degree: float = np.inf) -> sparse.csr_array:
-        """The undirected 0/1 graph without self-loops; gene k is node `place[k]`, or out if -1.
+    def adjacency(
+        self, place: Array, nodes: int, degree: float = np.inf, *, directed: bool = False
+    ) -> sparse.csr_array:
+        """The 0/1 graph without self-loops; gene k is node `place[k]`, or out if -1.
 
         Only the strongest edges are kept, about `degree` for each node. Edges of equal weight stay
-        or go together.
+        or go together. With `directed`, row i holds the genes that i regulates.
         """
         source, target = place[self.source], place[self.target]
         inside = (source >= 0) & (target >= 0) & (source != target)
@@ -64,4 +70,4 @@ class GeneNetwork:
             by_pair = pd.Series(weight).groupby(pair, sort=False).max()
             strong = weight >= by_pair.nlargest(max(int(wanted), 1)).min()
             source, target = source[strong], target[strong]
-        return undirected(source, target, nodes)
+        return (one_way if directed else undirected)(source, target, nodes)

@@ -1,4 +1,6 @@
-"""Operations on undirected 0/1 adjacency matrices."""
+"""Operations on 0/1 adjacency matrices."""
+
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -6,10 +8,14 @@ from scipy import sparse
 from oncograph.stats.outcome import Array
 
 
-def undirected(source: Array, target: Array, nodes: int) -> sparse.csr_array:
+def one_way(source: Array, target: Array, nodes: int) -> sparse.csr_array:
     ends = source.astype(np.int32, copy=False), target.astype(np.int32, copy=False)
-    one_way = sparse.csr_array((np.ones(len(source), bool), ends), shape=(nodes, nodes))
-    return union(one_way, one_way.T.tocsr())
+    return sparse.csr_array((np.ones(len(source), bool), ends), shape=(nodes, nodes))
+
+
+def undirected(source: Array, target: Array, nodes: int) -> sparse.csr_array:
+    forward = one_way(source, target, nodes)
+    return union(forward, forward.T.tocsr())
 
 
 def union(first: sparse.csr_array, second: sparse.csr_array) -> sparse.csr_array:
@@ -50,3 +56,16 @@ def propagate(adjacency: sparse.csr_array, x: Array, order: int = 1) -> Array:
     while len(terms) <= order:
         terms.append(2 * (laplacian @ terms[-1]) - terms[-2])
     return np.stack(terms)
+
+
+def propagate_directed(
+    adjacency: sparse.csr_array, h: Array, degree: Literal["in", "out"]
+) -> Array:
+    """DR-GCN's `relu(D^-1/2 (A + I) D^-1/2 h)`, where `A[i, j] = 1` if gene i regulates gene j.
+
+    So a regulator takes on the features of its targets. The self-loops keep `D` invertible, which
+    leaves nothing for the paper's epsilon to do.
+    """
+    looped = adjacency.astype(float) + sparse.eye_array(len(h))
+    scale = looped.sum(axis=0 if degree == "in" else 1)[:, None] ** -0.5
+    return np.asarray(np.maximum(scale * (looped @ (scale * h)), 0))

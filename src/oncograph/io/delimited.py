@@ -139,14 +139,6 @@ def read_rows(path: Path, layout: Layout) -> pd.DataFrame:
     return table[(table != "").any(axis=1)].reset_index(drop=True)
 
 
-def read_table(path: Path) -> pd.DataFrame:
-    """A table with a header, every cell as text."""
-    layout = find_layout(path)
-    table = read_rows(path, layout).iloc[1:]
-    table.columns = column_names(layout)
-    return table.reset_index(drop=True)
-
-
 def column_names(layout: Layout) -> list[str]:
     """One name for each field of the body."""
     missing = [""] * (layout.width - len(layout.header))

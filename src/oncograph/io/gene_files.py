@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.errors import InputError
-from oncograph.io.cells import name_key
-from oncograph.io.delimited import opened_text, read_table
+from oncograph.io.delimited import opened_text
+from oncograph.io.tables import read_columns
 
 # Each column's heading in the complete set, then in a custom download.
 _HGNC_COLUMNS = {
@@ -34,14 +34,5 @@ def read_gene_lists(path: Path) -> dict[str, list[str]]:
 
 def read_hgnc(path: Path) -> pd.DataFrame:
     """Columns `symbol`, `entrez`, `ensembl` and `previous`, with lists joined by `|`."""
-    table = read_table(path).rename(columns=name_key)
-    columns = {}
-    for name, headings in _HGNC_COLUMNS.items():
-        found = [heading for heading in headings if heading in table]
-        if not found:
-            raise InputError(
-                f"{path}: It has no column of {name} ids, so it is not an HGNC table. "
-                "Give hgnc_complete_set.txt from genenames.org."
-            )
-        columns[name] = table[found[0]].str.replace(r",\s*", "|", regex=True)
-    return pd.DataFrame(columns)
+    table = read_columns(path, _HGNC_COLUMNS, "Give hgnc_complete_set.txt from genenames.org.")
+    return table.replace(r",\s*", "|", regex=True)

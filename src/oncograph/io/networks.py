@@ -12,11 +12,15 @@ from oncograph.io.delimited import column_names, find_layout, read_rows
 
 _END = r"(gene|protein|node|symbol|interactor|entrez|item)(id|name|symbol)?[12ab]?"
 _HEADINGS = re.compile(rf"{_END}|source|target|from|to|tf|regulator")
+_TARGETS = ("target", "to")
 _WEIGHTS = ("combinedscore", "score", "weight", "confidence", "lls")
 
 
 def read_edge_list(path: Path) -> GeneNetwork:
-    """Read two columns of genes and an optional confidence, with or without a header."""
+    """Read two columns of genes and an optional confidence, with or without a header.
+
+    The network is directed if a column is headed `target` or `to`, or if it is TRRUST's.
+    """
     layout = find_layout(path)
     rows = read_rows(path, layout)
     keys = [name_key(name) for name in column_names(layout)]
@@ -34,7 +38,12 @@ def read_edge_list(path: Path) -> GeneNetwork:
         weight = None
         if named_weights or (layout.width == 3 and ends == [0, 1]):
             weight = _confidence(rows[named_weights[0] if named_weights else 2])
-    return GeneNetwork.from_edges(rows[ends[0]], rows[ends[1]], weight, path.name)
+    # TRRUST has no header, but says in its third column what the first gene does to the second.
+    regulates = layout.width > 2 and rows[2].str.lower().isin(("activation", "repression")).any()
+    if keys[ends[0]] in _TARGETS:
+        ends.reverse()
+    directed = bool(regulates or keys[ends[1]] in _TARGETS)
+    return GeneNetwork.from_edges(rows[ends[0]], rows[ends[1]], weight, path.name, directed)
 
 
 def _confidence(cells: pd.Series) -> pd.Series | None:

@@ -4,17 +4,22 @@ import importlib
 from typing import Any
 
 from oncograph.errors import InputError
-from oncograph.models.base import SurvivalModel
+from oncograph.models.estimator import Model
 
 DEFAULT_MODEL = "surv-gcnn"
 
 # Saved models name their class by these keys, so they never change.
 CLASSES = {
-    "clinical": "clinical.ClinicalCox",
-    "surv-gcnn": "surv_gcnn.SurvGCNN",
-    "cox-ph": "cox_ph.CoxPH",
-    "cox-nnet": "cox_nnet.CoxNnet",
-    "cnn": "gene_cnn.GeneCNN",
+    "clinical": "survival.clinical.ClinicalCox",
+    "surv-gcnn": "survival.surv_gcnn.SurvGCNN",
+    "cox-ph": "survival.cox_ph.CoxPH",
+    "cox-nnet": "survival.cox_nnet.CoxNnet",
+    "cnn": "survival.gene_cnn.GeneCNN",
+    "clinical-logistic": "binary.logistic.ClinicalLogistic",
+    "logistic": "binary.logistic.GeneLogistic",
+    "dr-gcn": "binary.dr_gcn.DRGCN",
+    "netml": "binary.netml.NetML",
+    "netsml": "binary.netsml.NetSML",
 }
 GRAPHS = ("correlation", "network", "both")
 # The paper's models, each a class with some parameters fixed. As there, they see genes alone
@@ -33,6 +38,19 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 CONTROLS = ["surv-gcnn-shuffled", "cnn-random", "cnn-chromosomal"]
 
+BINARY_MODELS: dict[str, tuple[str, dict[str, Any]]] = {
+    "cancer-type": ("clinical-logistic", {"covariates": []}),
+    "clinical": ("clinical-logistic", {}),
+    "logistic": ("logistic", {}),
+    "dr-gcn": ("dr-gcn", {}),
+    "dr-gcn-no-graph": ("dr-gcn", {"graph": "none"}),
+    "dr-gcn-shuffled": ("dr-gcn", {"graph": "shuffled"}),
+    "netml": ("netml", {"covariates": []}),
+    "netsml": ("netsml", {"covariates": []}),
+}
+BINARY_PAPER = ["dr-gcn", "netml", "netsml"]
+BINARY_CONTROLS = ["dr-gcn-no-graph", "dr-gcn-shuffled"]
+
 
 def paper_models(*, network: bool = True, covariates: bool = True) -> list[str]:
     """The paper's eight, or those of them that can run without a network or covariates."""
@@ -40,13 +58,13 @@ def paper_models(*, network: bool = True, covariates: bool = True) -> list[str]:
     return ["cox-ph", "cox-nnet", *graphs, *(f"{name}+clinical" for name in graphs if covariates)]
 
 
-def model_class(kind: str) -> type[SurvivalModel]:
-    module, name = CLASSES[kind].split(".")
-    found: type[SurvivalModel] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+def model_class(kind: str) -> type[Model]:
+    module, name = CLASSES[kind].rsplit(".", 1)
+    found: type[Model] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     return found
 
 
-def kind_of(model: SurvivalModel) -> str:
+def kind_of(model: Model) -> str:
     path = f"{type(model).__module__}.{type(model).__name__}".removeprefix(f"{__package__}.")
     for kind, known in CLASSES.items():
         if known == path:
@@ -54,11 +72,15 @@ def kind_of(model: SurvivalModel) -> str:
     raise InputError(f"{type(model).__name__} is not one of oncograph's own models.")
 
 
-def make_model(name: str, **offered: Any) -> SurvivalModel:
+def make_model(name: str, binary: bool = False, /, **offered: Any) -> Any:
     """The model called `name`, with those of the `offered` parameters that it takes."""
-    if name.lower() not in MODELS:
-        raise InputError(f"{name!r} is not a model. Choose among {', '.join(MODELS)}.")
-    kind, fixed = MODELS[name.lower()]
+    models = BINARY_MODELS if binary else MODELS
+    if name.lower() not in models:
+        raise InputError(
+            f"{name!r} is not a model of {'a yes/no outcome' if binary else 'survival'}. "
+            f"Choose among {', '.join(models)}."
+        )
+    kind, fixed = models[name.lower()]
     model = model_class(kind)()
     model.set_params(**{k: v for k, v in offered.items() if k in model.get_params()} | fixed)
     model.check_parameters()

@@ -17,9 +17,9 @@ from oncograph.cohort.genes import GeneTable
 from oncograph.errors import InputError
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.results import results_folder, sha256, write_json
-from oncograph.models.base import SurvivalModel
 from oncograph.models.catalogue import kind_of, model_class
 from oncograph.models.columns import CovariateEncoder
+from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import GeneScaler
 from oncograph.stats.outcome import Array
 from oncograph.stats.regression import CoxFit
@@ -73,8 +73,8 @@ def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def write_model(model: SurvivalModel, folder: Path) -> None:
-    check_is_fitted(model, "cuts_")
+def write_model(model: Model, folder: Path) -> None:
+    check_is_fitted(model, ("cuts_", "classes_"), all_or_any=any)
     arrays: dict[str, Array] = {}
     content = {
         "model": kind_of(model),
@@ -87,7 +87,7 @@ def write_model(model: SurvivalModel, folder: Path) -> None:
     write_json(folder / _MANIFEST, head | {"sha256": _checksum(content)} | content)
 
 
-def save_model(model: SurvivalModel, folder: str | Path, *, overwrite: bool = False) -> None:
+def save_model(model: Model, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write a fitted model to a new folder, which `load_model` and `oncograph predict` open."""
     with results_folder(Path(folder), {"command": "save_model"}, overwrite) as scratch:
         write_model(model, scratch)
@@ -97,7 +97,7 @@ def model_files(folder: Path) -> list[Path]:
     return [folder / _MANIFEST, folder / _ARRAYS]
 
 
-def load_model(folder: str | Path) -> SurvivalModel:
+def load_model(folder: str | Path) -> Model:
     """Open a folder from `oncograph train` or `save_model`."""
     manifest, array_file = model_files(Path(folder))
     if not manifest.is_file():

@@ -19,9 +19,6 @@ Forward = Callable[[Weights, Array, np.random.Generator | None], Tensor]
 # From outputs and their patients' row numbers to the summed loss and its gradient in the outputs.
 Loss = Callable[[Array, Array], tuple[float, Array]]
 
-# The first steps move the validation loss mostly by chance.
-_LEAST_EPOCHS = 4
-
 
 def choose_device(name: Device) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
@@ -76,22 +73,25 @@ class Trainer:
             yield weights
 
     def best_epoch(
-        self, rows: Array, validation: Array, most: int, patience: int, rng: np.random.Generator
-    ) -> int:
-        """The epoch with the least loss on `validation`, of a training run on `rows`."""
-        best, least_loss = min(_LEAST_EPOCHS, most), np.inf
-        for epoch, weights in zip(range(1, most + 1), self.epochs(rows, rng), strict=False):
-            if epoch < _LEAST_EPOCHS:
+        self,
+        rows: Array,
+        validation: Array,
+        choices: range,
+        patience: int,
+        rng: np.random.Generator,
+    ) -> tuple[int, Array]:
+        """Train on `rows`; return the epoch of least loss on `validation`, and its outputs."""
+        best, least_loss, kept = choices.start, np.inf, np.zeros(len(validation))
+        for epoch, weights in zip(range(1, choices.stop), self.epochs(rows, rng), strict=False):
+            if epoch not in choices:
                 continue
             with torch.no_grad():
-                loss, _ = self.loss(
-                    self.forward(weights, validation, None).cpu().numpy(), validation
-                )
-            if loss < least_loss:
-                best, least_loss = epoch, loss
+                outputs = self.forward(weights, validation, None).cpu().numpy()
+            if (loss := self.loss(outputs, validation)[0]) < least_loss:
+                best, least_loss, kept = epoch, loss, outputs
             elif epoch >= best + patience:
                 break
-        return best
+        return best, kept
 
     def train(self, rows: Array, epochs: int, rng: np.random.Generator) -> dict[str, Array]:
         run = self.epochs(rows, rng)

@@ -25,16 +25,18 @@ def _panels(count: int, height: float, **shared: bool) -> tuple[Figure, list[Axe
     return figure, grid[:count]
 
 
-def _colours(models: list[str]) -> dict[str, tuple[float, float, float, float] | str]:
+def model_colours(models: list[str]) -> dict[str, tuple[float, float, float, float] | str]:
     palette = matplotlib.colormaps["tab20"]
     shades = [0, 2, 4, 6, 8, 10, 12, 16, 18, 1, 3, 5, 7, 9, 11, 13, 17, 19]
-    others = [model for model in models if model != "clinical"]
-    return {"clinical": GREY} | {m: palette(shades[n % len(shades)]) for n, m in enumerate(others)}
+    others = [model for model in models if model not in ("clinical", "cancer-type")]
+    return {"clinical": GREY, "cancer-type": "black"} | {
+        m: palette(shades[n % len(shades)]) for n, m in enumerate(others)
+    }
 
 
 def box_plots(scores: pd.DataFrame) -> Figure:
     models = list(scores.model.unique())
-    colours = _colours(models)
+    colours = model_colours(models)
     figure, panels = _panels(scores.cohort.nunique(), 0.7 + 0.24 * len(models), sharey=True)
     for axes, (cohort, rows) in zip(panels, scores.groupby("cohort", sort=False), strict=True):
         for place, model in enumerate(models):
@@ -85,7 +87,7 @@ def rank_tables(comparison: Comparison) -> Figure:
 def calibration_plots(comparison: Comparison) -> Figure:
     """Observed against predicted risk at the horizon, by fifths of all test predictions."""
     predictions = comparison.predictions.dropna(subset="survival_at_horizon")
-    colours = _colours(list(comparison.scores.model.unique()))
+    colours = model_colours(list(comparison.scores.model.unique()))
     figure, panels = _panels(len(comparison.studies), 2.9 if comparison.studies[1:] else 4.2)
     lines = {}
     for axes, study in zip(panels, comparison.studies, strict=True):
@@ -108,6 +110,6 @@ def calibration_plots(comparison: Comparison) -> Figure:
         title = f"{cohort.name}, by {study.horizon:g} {cohort.time_unit or ''}"
         axes.set(title=title, xlim=(0, 1), ylim=(0, 1))
     figure.supxlabel("Predicted risk of the event", fontsize=10)
-    figure.supylabel("Observed risk (Kaplan-Meier)", fontsize=10)
+    figure.supylabel("Observed risk", fontsize=10)
     figure.legend(lines.values(), lines, loc="outside right upper", fontsize=8)
     return figure

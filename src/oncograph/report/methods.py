@@ -1,13 +1,15 @@
 """The methods paragraph, written from what a fitted model did."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.scale import DESCRIPTIONS
 from oncograph.evaluation.tuning import INNER_FOLDS, Tuning
-from oncograph.models.base import SurvivalModel
 from oncograph.models.catalogue import kind_of
+from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import FILTER_MEAN, FILTER_SD
+from oncograph.models.survival.base import SurvivalModel
 from oncograph.report.page import listed
 
 
@@ -61,6 +63,13 @@ def _network(model: SurvivalModel) -> list[str]:
     ]
 
 
+def _tuned(tuning: Tuning) -> str:
+    return (
+        f"Settings were chosen among {tuning.trials} trials ({tuning.sampler} search) by "
+        f"{INNER_FOLDS}-fold cross-validation within the training patients."
+    )
+
+
 def methods_paragraph(
     cohort: Cohort, model: SurvivalModel, folds: int, tuning: Tuning | None
 ) -> str:
@@ -81,11 +90,13 @@ def methods_paragraph(
         + (", with delayed entry" if cohort.endpoint.entry else "")
         + ", and the baseline hazard was Breslow's."
     )
-    if tuning and model.search_space:
+    if model.competing_:
         sentences.append(
-            f"Settings were chosen among {tuning.trials} trials ({tuning.sampler} search) by "
-            f"{INNER_FOLDS}-fold cross-validation within the training patients."
+            "Death was a competing event, with a ridge Cox model of its own on the covariates; the "
+            "two hazards together gave the cumulative incidence."
         )
+    if tuning and model.search_space:
+        sentences.append(_tuned(tuning))
     if folds:
         grouped = "grouped" if cohort.groups is not None else "event-stratified"
         sentences.append(
@@ -93,5 +104,45 @@ def methods_paragraph(
             "step repeated on the training folds and pairs formed within a fold. Its intervals "
             "come from the infinitesimal jackknife over patients. Risk groups are thirds of the "
             "training patients' risk."
+        )
+    return " ".join(sentences)
+
+
+def _binary_model(name: str, model: Model) -> str:
+    kind = kind_of(model)
+    clinical = ["cancer type"] * getattr(model, "cancer_type", True) + list(model.covariates or ())
+    if kind == "clinical-logistic":
+        return f"{name} is logistic regression on {listed(clinical)}."
+    if kind == "logistic":
+        return f"{name} is ridge logistic regression on all genes, {listed(clinical)}."
+    if kind != "dr-gcn":
+        return f"{name} (Wang et al. 2020) uses genes alone, with a model for each cancer."
+    spread = "that were not propagated"
+    if model.graph != "none":
+        spread = f"propagated over {model.network.name}{', shuffled' * (model.graph == 'shuffled')}"
+    joined = f", joined at the last layer by {listed(clinical)}" if clinical else ""
+    return (
+        f"{name} weights expression by gene-cancer links {spread}, and passes it through seven "
+        f"convolutions and two dense layers{joined}; its probabilities were calibrated on a "
+        "held-out fifth of the training patients."
+    )
+
+
+def binary_methods(
+    cohort: Cohort, models: Mapping[str, Model], splits: str, tuning: Tuning | None
+) -> str:
+    """`splits` describes the test splits, if there were any."""
+    sentences = [
+        f"We modelled {cohort.endpoint.name} in {len(cohort.X):,} patients ({cohort.events:,} "
+        f"positive) of {listed(list(cohort.label_counts().index))} with oncograph "
+        f"{version('oncograph')}. Genes entered as normal scores of their training ranks.",
+        *(_binary_model(name, model) for name, model in models.items()),
+        *([_tuned(tuning)] if tuning else []),
+    ]
+    if splits:
+        sentences.append(
+            f"Accuracy was measured on {splits}, with every step repeated on the training "
+            "patients. The AUROC within a cancer pairs patients of one fold, and is averaged over "
+            "cancers. Intervals come from the infinitesimal jackknife over patients."
         )
     return " ".join(sentences)

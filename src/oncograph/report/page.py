@@ -27,7 +27,7 @@ _STYLE = {
 }
 
 
-def number(value: float, digits: int = 3, sign: str = "") -> str:
+def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     if value is None or math.isnan(value):
         return "n/a"
     return f"{value:{sign}.{digits}f}" if abs(value) < 1e5 else f"{value:.1e}"

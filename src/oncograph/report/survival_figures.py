@@ -5,9 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
-from oncograph.models.base import RISK_GROUPS
+from oncograph.models.survival.base import RISK_GROUPS
 from oncograph.stats.concordance import Estimate
-from oncograph.stats.curves import kaplan_meier
+from oncograph.stats.curves import event_free_curve
 from oncograph.stats.outcome import Array, Outcome
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -28,8 +28,12 @@ def c_index_intervals(estimates: dict[str, Estimate]) -> Figure:
 
 
 def risk_group_curves(outcome: Outcome, group: Array, unit: TimeUnit | None) -> Figure:
-    """Kaplan-Meier curves with 95% bands and censoring marks, above the numbers at risk."""
+    """Kaplan-Meier curves with 95% bands and censoring marks, above the numbers at risk.
+
+    With competing events, they are curves of cumulative incidence.
+    """
     end = float(np.quantile(outcome.time, 0.97))
+    rising = bool(outcome.competing.any())
     in_years = unit is not None and end > 2 * PER_YEAR[unit]
     scale = PER_YEAR[unit] if unit and in_years else 1.0
     ticks = np.array(MaxNLocator(8, integer=end / scale > 3).tick_values(0, end / scale))
@@ -43,21 +47,25 @@ def risk_group_curves(outcome: Outcome, group: Array, unit: TimeUnit | None) -> 
             table.text(tick, row, f"{count:,}", ha="center", va="center", color=colour)
         if not len(part):
             continue
-        curve = kaplan_meier(part)
+        curve = event_free_curve(part)
         time = np.concatenate([[0], curve.time, [part.time.max()]]) / scale
         low, middle, high = (
             np.concatenate([[1], values, values[-1:] if len(values) else [1]])
             for values in (curve.low, curve.survival, curve.high)
         )
+        censored = np.unique(part.time[~part.any_event.event])
+        marks = curve.at(censored)
+        if rising:
+            low, middle, high, marks = 1 - high, 1 - middle, 1 - low, 1 - marks
         label = f"{name.capitalize()} risk ({len(part):,} patients, {part.event.sum():,} events)"
         axes.step(time, middle, where="post", color=colour, label=label)
         axes.fill_between(time, low, high, step="post", color=colour, alpha=0.12, linewidth=0)
-        censored = np.unique(part.time[~part.event])
-        axes.plot(censored / scale, curve.at(censored), "|", color=colour, markersize=4, mew=0.6)
+        axes.plot(censored / scale, marks, "|", color=colour, markersize=4, mew=0.6)
 
     axes.set(ylim=(0, 1.02), xlim=(-0.03 * end / scale, 1.03 * end / scale), xticks=ticks)
     axes.set(
-        ylabel="Free of the event", xlabel="Years" if in_years else (unit or "time").capitalize()
+        ylabel="Cumulative incidence" if rising else "Free of the event",
+        xlabel="Years" if in_years else (unit or "time").capitalize(),
     )
     axes.tick_params(labelbottom=True)
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)

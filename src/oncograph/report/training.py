@@ -17,6 +17,7 @@ from oncograph.stats.curves import log_rank
 
 # Below this the normal approximation behind the intervals is poor.
 LEAST_EVENTS = 15
+SKIPPED = "Cross-validation was skipped, so nothing here says how well the model predicts."
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class TrainingReport:
     simulated: bool
 
 
-def _with_interval(estimate: Estimate, sign: str = "") -> str:
+def with_interval(estimate: Estimate, sign: str = "") -> str:
     value, low, high = (number(v, 3, sign) for v in (estimate.value, *estimate.interval))
     return f"{value} (95% interval {low} to {high})"
 
@@ -50,23 +51,23 @@ def _with_interval(estimate: Estimate, sign: str = "") -> str:
 def verdict(report: TrainingReport) -> str:
     """One plain statement on whether the genes added anything."""
     if (validation := report.validation) is None:
-        return "Cross-validation was skipped, so nothing here says how well the model predicts."
+        return SKIPPED
     own = validation.c_index[report.model]
     if report.cohort.events < LEAST_EVENTS or np.isnan(own.value):
         return "There are too few comparable events to tell how well the model predicts."
     if report.model == "clinical":
-        return f"This model uses no genes. Its C-index is {_with_interval(own)}."
+        return f"This model uses no genes. Its C-index is {with_interval(own)}."
     if "clinical" not in validation.c_index:
         found = (
             "predict better than chance" if own.interval[0] > 0.5 else "do not clearly beat chance"
         )
         return (
-            f"The genes {found}: the C-index is {_with_interval(own)}. With no clinical variables "
+            f"The genes {found}: the C-index is {with_interval(own)}. With no clinical variables "
             "given, whether they add anything to age and stage is untested."
         )
     gain = validation.gain_over("clinical")
     low, high = gain.interval
-    change = f"the C-index changes by {_with_interval(gain, '+')}"
+    change = f"the C-index changes by {with_interval(gain, '+')}"
     if not report.uses_covariates:
         found = "better than" if low > 0 else "worse than" if high < 0 else "not clearly unlike"
         return f"Genes alone predict {found} the clinical variables alone: {change}."
@@ -98,6 +99,7 @@ def write_training_report(report: TrainingReport, folder: Path) -> None:
         curves=page.figure(
             "kaplan_meier", risk_group_curves, cohort.outcome, groups, cohort.time_unit
         ),
+        competing=int(cohort.outcome.competing.sum()),
         log_rank=log_rank(cohort.outcome, groups),
         covariates=covariate_summary(cohort),
         labels={name: covariate.label for name, covariate in RECOGNISED.items()},

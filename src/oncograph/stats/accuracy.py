@@ -2,13 +2,16 @@
 
 That chance comes from a `reference` sample, usually the training patients. Without delayed entry
 it is the Kaplan-Meier estimate of staying uncensored, and the results equal scikit-survival's.
-A measure is NaN where follow-up does not reach far enough to estimate it.
+A measure is NaN where follow-up does not reach far enough to estimate it. A patient with a
+competing event is known never to have the event.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from oncograph.stats.concordance import pair_counts
-from oncograph.stats.curves import kaplan_meier
+from oncograph.stats.curves import event_free_curve, kaplan_meier
 from oncograph.stats.outcome import Array, Outcome
 from oncograph.stats.regression import fit_cox
 
@@ -16,17 +19,15 @@ from oncograph.stats.regression import fit_cox
 def observation_weights(reference: Outcome, times: Array) -> Array:
     """One over the chance that a survivor is under observation just after each time; or NaN."""
     watched = reference.at_risk(np.nextafter(times, np.inf)) / len(reference)
-    return np.asarray(kaplan_meier(reference).at(times) / np.where(watched > 0, watched, np.nan))
+    return np.asarray(
+        kaplan_meier(reference.any_event).at(times) / np.where(watched > 0, watched, np.nan)
+    )
 
 
 def _case_weights(reference: Outcome, outcome: Outcome, is_case: Array) -> Array:
     # An event before anyone in the reference had entered cannot be weighted, and is left out.
     seen = is_case & (outcome.time >= reference.entry.min())
     return np.where(seen, observation_weights(reference, outcome.time), 0)
-
-
-def _watched_past(outcome: Outcome, time: float) -> Array:
-    return (outcome.entry <= time) & (outcome.time > time)
 
 
 def uno_c(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> float:
@@ -36,25 +37,30 @@ def uno_c(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> 
     return float(concordant / comparable) if comparable else np.nan
 
 
+def _cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> Iterator[Array]:
+    """For each time, the weights (2, patients) of those known to have had the event, and not to."""
+    ended = _case_weights(reference, outcome, outcome.event | outcome.competing)
+    for time, weight in zip(times, observation_weights(reference, times), strict=True):
+        past = np.where(outcome.time <= time, ended, 0)
+        watched = weight * ((outcome.entry <= time) & (outcome.time > time))
+        yield np.array([past * outcome.event, past * outcome.competing + watched])
+
+
 def cumulative_auc(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> float:
-    """How well `risk` tells those with an event by `horizon` from those who outlast it."""
-    weights = _case_weights(reference, outcome, outcome.event & (outcome.time <= horizon))
-    controls = np.sort(risk[_watched_past(outcome, horizon)])
-    if not len(controls) or not weights.any():
-        return np.nan
-    below = np.searchsorted(controls, risk) + np.searchsorted(controls, risk, side="right")
-    return float(weights @ below / (2 * len(controls) * weights.sum()))
+    """How well `risk` tells those with an event by `horizon` from those without."""
+    ranks = np.unique(risk, return_inverse=True)[1]
+    (weights,) = _cases_and_controls(reference, outcome, np.array([horizon]))
+    cases, controls = (np.bincount(ranks, part) for part in weights)
+    pairs = cases.sum() * controls.sum()
+    return float(cases @ (np.cumsum(controls) - controls / 2) / pairs) if pairs else np.nan
 
 
 def brier_scores(reference: Outcome, outcome: Outcome, survival: Array, times: Array) -> Array:
     """The mean squared error of `survival` (patients, times) at each time."""
-    cases = _case_weights(reference, outcome, outcome.event)
+    weights = _cases_and_controls(reference, outcome, times)
     errors = [
-        np.where(outcome.time <= time, cases, 0) @ predicted**2
-        + weight * ((1 - predicted[_watched_past(outcome, time)]) ** 2).sum()
-        for time, weight, predicted in zip(
-            times, observation_weights(reference, times), survival.T, strict=True
-        )
+        cases @ predicted**2 + controls @ (1 - predicted) ** 2
+        for (cases, controls), predicted in zip(weights, survival.T, strict=True)
     ]
     return np.asarray(np.divide(errors, len(outcome)))
 
@@ -73,6 +79,6 @@ def calibration_slope(outcome: Outcome, risk: Array) -> float:
 
 
 def observed_risk(outcome: Outcome, horizon: float) -> float:
-    """One minus the Kaplan-Meier estimate at `horizon`."""
-    survival = float(kaplan_meier(outcome).at(horizon))
+    """The estimated share of patients who have the event by `horizon`."""
+    survival = float(event_free_curve(outcome).at(horizon))
     return 1 - survival if not survival or outcome.time.max() >= horizon else np.nan

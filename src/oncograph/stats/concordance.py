@@ -4,6 +4,7 @@ A pair counts when one patient has an event while the other is at risk and has n
 It scores 1 if the first has the higher risk, and one half for equal risks.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,6 +88,14 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         margin = Z_95 * self.standard_error
         return self.value - margin, self.value + margin
+
+    @classmethod
+    def mean(cls, estimates: Iterable["Estimate"]) -> "Estimate":
+        """The mean of those that have a value."""
+        listed = list(estimates)
+        known = [one for one in listed if np.isfinite(one.value)] or listed
+        values, influences = [one.value for one in known], [one.influence for one in known]
+        return cls(float(np.mean(values)), np.mean(influences, axis=0))
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The paired difference of two statistics of the same patients."""

@@ -7,10 +7,12 @@ With `w = exp(risk)`, each of the `d` events at a time `t` adds one term
 where `f` runs through `0, 1/d, ..., (d-1)/d` for Efron ties and is 0 for Breslow ties.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
+from oncograph.stats.curves import step_values
 from oncograph.stats.outcome import Array, Outcome
 
 Ties = Literal["efron", "breslow"]
@@ -114,3 +116,25 @@ def baseline_hazard(outcome: Outcome, risk: Array) -> tuple[Array, Array]:
     sets = RiskSets(outcome, "breslow")
     _, total = sets.weights(risk)
     return sets.times, np.cumsum(np.bincount(sets.term_time, 1 / total)) * np.exp(-risk.max())
+
+
+def cumulative_incidence(causes: Sequence[tuple[Array, ...]], times: Array) -> Array:
+    """The chance of the first cause by each time, shape (patients, times).
+
+    Each cause is its baseline's event times and cumulative hazard, and the patients' risks. At
+    each step, those who leave are shared among the causes in proportion to their hazards.
+    """
+    ratios = [np.exp(np.minimum(risk, _RISK_RANGE))[:, None] for *_, risk in causes]
+    grid = times if len(causes) == 1 else np.unique(np.concatenate([c[0] for c in causes]))
+    hazards = [
+        ratio * step_values(steps, values, grid, 0.0)
+        for ratio, (steps, values, _) in zip(ratios, causes, strict=True)
+    ]
+    gone = -np.expm1(-np.sum(hazards, axis=0))
+    if len(causes) == 1:
+        return np.asarray(gone)
+    rises = np.diff(hazards, prepend=0)
+    running = np.cumsum(
+        np.diff(gone, prepend=0) * rises[0] / np.maximum(rises.sum(axis=0), 1e-300), axis=1
+    )
+    return np.pad(running, ((0, 0), (1, 0)))[:, np.searchsorted(grid, times, side="right")]

@@ -41,6 +41,16 @@ def kaplan_meier(outcome: Outcome) -> Curve:
     return Curve(times, survival, survival / spread, np.minimum(survival * spread, 1))
 
 
+def event_free_curve(outcome: Outcome) -> Curve:
+    """Kaplan-Meier or, with competing events, one minus Aalen-Johansen incidence (no band)."""
+    if not outcome.competing.any():
+        return kaplan_meier(outcome)
+    times, events = np.unique(outcome.time[outcome.event], return_counts=True)
+    reached = kaplan_meier(outcome.any_event).at(times, just_before=True)
+    free = 1 - np.cumsum(reached * events / outcome.at_risk(times))
+    return Curve(times, free, free, free)
+
+
 def log_rank(outcome: Outcome, group: Array) -> float:
     """The p-value for equal hazards in all groups, within strata. NaN where nothing is compared."""
     labels = np.unique(group)

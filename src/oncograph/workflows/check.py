@@ -10,7 +10,7 @@ from oncograph.workflows.options import Data
 
 def check(expression: list[Path], data: Data, as_json: bool) -> None:
     inputs = Inputs(expression, data)
-    cohorts = (inputs.cohort(path) for path in expression)
+    cohorts = map(inputs.cohort, [expression] if inputs.binary else [[p] for p in expression])
     if as_json:
         say(json.dumps([cohort.summary() for cohort in cohorts], indent=1))
         return

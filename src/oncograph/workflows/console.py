@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from rich import progress
 from rich.console import Console
 
-if TYPE_CHECKING:
-    import pandas as pd
+from oncograph.evaluation.comparison import Comparison
 
 
 def say(heading: str, lines: Iterable[str] = ()) -> None:
     print(heading, *(f"  {line}" for line in lines), sep="\n", flush=True)
 
 
-def show_table(table: "pd.DataFrame") -> None:
-    say(table.to_string(index=False, float_format="{:.3f}".format))
+def show_table(table: pd.DataFrame) -> None:
+    say(table.to_string(index=False, float_format="{:.3f}".format, na_rep="n/a"))
 
 
 @contextmanager
@@ -45,3 +44,10 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
 
         yield update
         update(1, 1)
+
+
+def show_failures(comparison: Comparison) -> None:
+    if len(failures := comparison.failures):
+        counts = failures.value_counts(["model", "error"]).items()
+        lines = [f"{model} ({count}): {error}" for (model, error), count in counts]
+        say(f"{len(failures)} of {len(comparison.scores)} fits failed:", lines)

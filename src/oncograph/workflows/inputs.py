@@ -8,8 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from oncograph.cohort.cohort import Cohort, read_cohort
+from oncograph.cohort.assembly import is_binary, read_cohort
+from oncograph.cohort.cancers import read_gene_disease
+from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.genes import GeneTable, read_gene_table, read_network, shipped_table
+from oncograph.cohort.patients import Paths, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.results import sha256
@@ -44,7 +47,7 @@ class Inputs:
             raise InputError("No expression file was given. Name one or more.")
         if not self.data.clinical:
             raise InputError("No outcomes were given. Name a table of them with --clinical.")
-        names = [path.name.split(".")[0] for path in self.expression]
+        names = [cohort_name(path) for path in self.expression]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise InputError(f"Two files give a cohort the name {examples(repeated)}. Rename one.")
 
@@ -56,14 +59,27 @@ class Inputs:
     def network(self) -> GeneNetwork | None:
         return read_network(self.data.network, self.gene_table) if self.data.network else None
 
-    def cohort(self, path: Path, paper_covariates: list[str] | None = None) -> Cohort:
-        data, covariates = self.data, paper_covariates
+    @cached_property
+    def gene_disease(self) -> dict[str, list[str]] | None:
+        path = self.data.gene_disease
+        return read_gene_disease(path, self.gene_table) if path else None
+
+    @property
+    def binary(self) -> bool:
+        return is_binary(self.data.endpoint, self.data.label)
+
+    def cohort(
+        self, path: Paths, covariates: list[str] | None = None, *, paper_rules: bool = False
+    ) -> Cohort:
+        """`covariates` serve unless the options name some."""
+        data = self.data
         if data.covariates is not None:
             covariates = [] if data.covariates.lower() == "none" else comma_list(data.covariates)
         cohort = read_cohort(
             path,
             data.clinical,
             endpoint=data.endpoint,
+            label=data.label,
             time=data.time,
             event=data.event,
             time_unit=data.time_unit,
@@ -72,20 +88,22 @@ class Inputs:
             strata=data.strata,
             group=data.group,
             gene_table=self.gene_table,
-            paper_rules=paper_covariates is not None,
+            paper_rules=paper_rules,
         )
         if network := self.network:
             graph = (self.gene_table or shipped_table()).graph_among(network, cohort.genes)
             cohort.ledger.notes.append(
                 f"Network: {network.name} has {graph.nnz // 2:,} edges among "
                 f"{int(graph.sum(axis=1).astype(bool).sum()):,} of these genes."
+                + " DR-GCN takes it as directed."
+                * (network.directed and cohort.binary)
             )
-        return replace(cohort, units=data.units or cohort.units)
+        return replace(cohort, units={name: data.units or u for name, u in cohort.units.items()})
 
     def record(
         self, command: str, more_files: Iterable[Path] = (), **arguments: Any
     ) -> dict[str, Any]:
         data = self.data
-        optional = [path for path in (data.network, data.gene_table) if path]
+        optional = [path for path in (data.network, data.gene_disease, data.gene_table) if path]
         files = [*self.expression, *data.clinical, *optional, *more_files]
         return run_record(command, files, expression=self.expression, **asdict(data), **arguments)

@@ -17,8 +17,13 @@ class Data:
         Column names parted by commas, or `none`. By default, the recognised baseline ones.
     network
         A gene network, as an edge list.
+    gene_disease
+        Gene-cancer links for `dr-gcn`: a DisGeNET or CancerMine table, or a GMT file.
     endpoint
-        OS, DSS, PFI or DFI. OS unless told.
+        OS, DSS, PFI, DFI or time-to-metastasis; or the yes/no outcomes metastasis and
+        new-tumor-event. OS unless told.
+    label
+        A yes/no column of your own, in place of an endpoint.
     time
         The column of follow-up times, in place of an endpoint.
     event
@@ -41,7 +46,9 @@ class Data:
     clinical: list[Path] = field(default_factory=list)
     covariates: str | None = None
     network: Path | None = None
+    gene_disease: Path | None = None
     endpoint: str | None = None
+    label: str | None = None
     time: str | None = None
     event: str | None = None
     time_unit: Literal["days", "months", "years"] | None = None

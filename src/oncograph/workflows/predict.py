@@ -2,86 +2,99 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.genes import read_gene_table
 from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.metastasis import sampling_note
 from oncograph.cohort.new_patients import read_patients
-from oncograph.cohort.scale import DESCRIPTIONS, Units
-from oncograph.errors import about, examples
+from oncograph.cohort.scale import DESCRIPTIONS
+from oncograph.errors import InputError, about, examples
 from oncograph.evaluation.scoring import standard_times
 from oncograph.io.results import check_free, results_folder, write_csv
-from oncograph.models.gene_model import GeneModel
+from oncograph.models.estimator import Model
+from oncograph.models.reading import Reading
 from oncograph.models.store import load_model, model_files
+from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.outcome import Array
 from oncograph.workflows.console import say
 from oncograph.workflows.inputs import run_record
 from oncograph.workflows.options import Data
 
 
-def _score_genes(
-    model: GeneModel, X: pd.DataFrame, units: Units | None, notes: list[str]
-) -> tuple[Array, dict[str, Array]]:
-    """Risks, and the columns that say how far to trust each."""
-    expression, scaler = model.expression(X, units), model.scaler_
-    measured = ~np.isnan(expression.logs)
-    found = np.asarray(measured.any(axis=1))
-    notes.append(
-        f"Found {found.sum():,} of the model's {len(found):,} genes ({found.mean():.0%})"
-        + ("." if found.all() else "; the others count as typical, which draws risks together.")
+def _survival_columns(
+    model: SurvivalModel, X: pd.DataFrame, risk: Array, times: list[float], notes: list[str]
+) -> pd.DataFrame:
+    if not all(time >= 0 for time in times):
+        raise InputError("--at takes times of zero or more.")
+    named = {f"at_{t:g}": t for t in times} or standard_times(model.follow_up_, model.time_unit)
+    table = model.survival_from_risk(X, risk, list(named.values())).set_axis(list(named), axis=1)
+    if table.isna().to_numpy().any():
+        notes.append(f"Times past the last follow-up, {model.follow_up_[-1]:g}, are left empty.")
+    table = (
+        (1 - table).add_prefix("incidence_") if model.competing_ else table.add_prefix("survival_")
     )
-    notes.append(f"Scale: {DESCRIPTIONS[expression.units]}.")
-    if (unlike := scaler.departures(expression.logs)[0] > scaler.distance_limit).any():
-        notes.append(f"Unlike the training patients, so doubtful: {examples(X.index[unlike])}.")
-    checks = {"genes_found": measured.mean(axis=0).round(4), "unlike_training": unlike}
-    return model.risk_from_expression(X, expression), checks
+    table.insert(0, "risk_group", model.group_from_risk(risk))
+    return table
+
+
+def _trust_columns(
+    model: Model, X: pd.DataFrame, reading: Reading, notes: list[str]
+) -> pd.DataFrame:
+    """How far each patient's inputs were complete, and like the training data."""
+    table = pd.DataFrame({"covariates_imputed": model.encoder_.unknown(X)}, X.index)
+    if imputed := table.covariates_imputed.astype(bool).sum():
+        notes.append(f"Patients with unknown covariates, set to the training mean: {imputed:,}.")
+    if reading.patients:
+        table = table.join(pd.concat(reading.patients))
+        found = table.genes_found.mean()
+        notes.append(
+            f"Found {found:.1%} of the model's genes"
+            + ("." if found == 1 else "; the others count as typical, which draws risks together.")
+        )
+        notes += [f"Scale: {DESCRIPTIONS[units]}." for units in sorted(reading.units)]
+        if len(unlike := X.index[table.unlike_training]):
+            notes.append(f"Unlike the training patients, so doubtful: {examples(unlike)}.")
+    return table
 
 
 def predict(
-    folder: Path, expression: Path, data: Data, times: list[float], out: Path, overwrite: bool
+    folder: Path,
+    expression: Path,
+    data: Data,
+    times: list[float],
+    cohort: str | None,
+    out: Path,
+    overwrite: bool,
 ) -> None:
     check_free(out, "predict", overwrite)
-    model, ledger = load_model(folder), Ledger()
-    needed = [*model.encoder_.columns, *([model.strata] if model.strata else [])]
-    table = (
-        read_gene_table(data.gene_table) if data.gene_table else getattr(model, "gene_table", None)
+    model, ledger, reading = load_model(folder), Ledger(), Reading(data.units)
+    own_table = getattr(model, "gene_table", None)
+    X = read_patients(
+        expression,
+        data.clinical,
+        covariates=[*model.encoder_.columns, *filter(None, [getattr(model, "strata", None)])],
+        gene_table=read_gene_table(data.gene_table) if data.gene_table else own_table,
+        with_cohort=not isinstance(model, SurvivalModel),
+        ledger=ledger,
     )
-    X = read_patients(expression, data.clinical, covariates=needed, gene_table=table, ledger=ledger)
-    named = {f"at_{time:g}": time for time in times} or standard_times(
-        model.follow_up_, model.time_unit
-    )
-
-    checks: dict[str, Array] = {}
+    if cohort and COHORT in X:
+        X[COHORT] = cohort
     with about(expression):
-        if isinstance(model, GeneModel):
-            risk, checks = _score_genes(model, X, data.units, ledger.notes)
+        risk = model.predict_risk(X, reading)
+        tables = [pd.DataFrame({"risk": risk}, X.index)]
+        if isinstance(model, SurvivalModel):
+            tables.append(_survival_columns(model, X, risk, times, ledger.notes))
         else:
-            risk = model.predict(X)
-        survival = model.survival_from_risk(X, risk, list(named.values()))
-    if (imputed := model.encoder_.unknown(X)).any():
-        ledger.notes.append(
-            f"{(imputed > 0).sum():,} have unknown covariates, set to the training mean."
-        )
-    if survival.isna().to_numpy().any():
-        ledger.notes.append(
-            f"Survival past the last follow-up, {model.follow_up_[-1]:g}, is left empty."
-        )
-    predictions = pd.DataFrame(
-        {"patient": X.index, "risk": risk, "risk_group": model.group_from_risk(risk)}
-        | {
-            f"survival_{name}": column
-            for name, column in zip(named, survival.to_numpy().T, strict=True)
-        }
-        | {"covariates_imputed": imputed}
-        | checks
-    )
+            tables.append(X[[COHORT]])
+            ledger.notes.append(sampling_note(model.endpoint))
+    tables.append(_trust_columns(model, X, reading, ledger.notes))
 
     files = [*model_files(folder), expression, *data.clinical, *filter(None, [data.gene_table])]
-    record = run_record(
-        "predict", files, model=folder, expression=expression, times=times, **vars(data)
-    )
-    record |= {"time_unit": model.time_unit, "notes": ledger.lines()}
+    arguments = {"model": folder, "expression": expression, "at": times, "cohort": cohort}
+    record = run_record("predict", files, **arguments, **vars(data))
+    record |= {"time_unit": getattr(model, "time_unit", None), "notes": ledger.lines()}
     with results_folder(out, record, overwrite) as scratch:
-        write_csv(scratch / "predictions.csv", predictions)
+        write_csv(scratch / "predictions.csv", pd.concat(tables, axis=1).reset_index())
     say(f"Scored {len(X):,} patient{'s' * (len(X) > 1)}: {out / 'predictions.csv'}", ledger.lines())

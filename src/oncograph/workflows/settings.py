@@ -8,15 +8,27 @@ from typing import Any
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError, examples
-from oncograph.evaluation.comparison import Progress, Runner
+from oncograph.evaluation.comparison import Comparison, Progress, Runner, Study
 from oncograph.evaluation.tuning import Tuning
-from oncograph.models.base import SurvivalModel
+from oncograph.evaluation.workers import threads
+from oncograph.io.results import UNFINISHED
 from oncograph.models.catalogue import make_model
+from oncograph.models.estimator import Model
+from oncograph.workflows.console import progress_bar
 from oncograph.workflows.inputs import Inputs
 from oncograph.workflows.options import Run
 
 # Parameters that have an option of their own.
-_OPTIONS = ("covariates", "strata", "network", "gene_table", "time_unit", "units")
+_OPTIONS = (
+    "covariates",
+    "endpoint",
+    "strata",
+    "network",
+    "gene_disease",
+    "gene_table",
+    "time_unit",
+    "units",
+)
 _MOST_JOBS = 1024
 
 
@@ -53,31 +65,38 @@ class Settings:
         keep = tuple(sorted(parameter for _, parameter in self._asked))
         return Tuning(self.run.tune, self.run.search, keep) if self.run.tune else None
 
-    def offered(self, cohort: Cohort, name: str = "") -> dict[str, Any]:
+    def offered(self, cohort: Cohort) -> dict[str, Any]:
         """The parameters that the options give to a model that takes them."""
-        from_options = {
+        return {
             "covariates": cohort.covariates,
+            "endpoint": cohort.endpoint.name,
             "strata": cohort.strata,
             "time_unit": cohort.time_unit,
             # Left to itself, each fit tells the scale from its own training patients.
             "units": self.inputs.data.units or "auto",
             "network": self.inputs.network,
+            "gene_disease": self.inputs.gene_disease,
             "gene_table": self.inputs.gene_table,
             "random_state": self.run.seed,
             "device": self.run.device,
         }
+
+    def _set(self, name: str) -> dict[str, Any]:
         asked = sorted(self._asked.items(), key=lambda item: item[0])  # one model's come last
-        return from_options | {key: value for (model, key), value in asked if model in ("", name)}
+        return {key: value for (model, key), value in asked if model in ("", name)}
 
     def models(
         self,
         names: list[str],
         cohort: Cohort,
         recipe: Callable[[str], dict[str, Any]] = lambda name: {},
-    ) -> dict[str, SurvivalModel]:
+    ) -> dict[str, Model]:
         """Models by name. `--set` overrides the `recipe`, and must fit at least one of them."""
         models = {
-            name: make_model(name, **recipe(name) | self.offered(cohort, name)) for name in names
+            name: make_model(
+                name, cohort.binary, **self.offered(cohort) | recipe(name) | self._set(name)
+            )
+            for name in names
         }
         for (target, parameter), value in self._asked.items():
             own = [model.get_params() for name, model in models.items() if target in ("", name)]
@@ -95,3 +114,14 @@ class Settings:
 
     def runner(self, progress: Progress, checkpoint: Path | None = None) -> Runner:
         return Runner(self.run.jobs, self.run.scheduler, checkpoint, self.tuning, progress)
+
+    def run_resumably(self, studies: list[Study], description: str) -> Comparison:
+        with progress_bar(description) as progress:
+            return self.runner(progress, self.run.out / UNFINISHED).run(studies)
+
+    def fit_on_everyone(self, model: Model, cohort: Cohort) -> Model:
+        with progress_bar("Training on all patients"), threads(self.run.jobs):
+            if tuning := self.tuning:
+                model.set_params(**tuning.search(model, cohort.X, cohort.y))
+            model.fit(cohort.X, cohort.y)
+        return model

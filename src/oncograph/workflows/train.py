@@ -7,16 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.patients import cohort_name
 from oncograph.cohort.simulation import Simulation, simulate
 from oncograph.errors import FitError, about
-from oncograph.evaluation.splits import folds
+from oncograph.evaluation.splits import SURVIVAL_FOLDS, folds
 from oncograph.evaluation.validation import SHRUNKEN, clinical_effects, cross_validate
-from oncograph.evaluation.workers import threads
 from oncograph.io.results import check_free, results_folder, write_csv
-from oncograph.models.base import SurvivalModel
 from oncograph.models.catalogue import DEFAULT_MODEL
-from oncograph.models.clinical import ClinicalCox
 from oncograph.models.store import write_model
+from oncograph.models.survival.base import SurvivalModel
+from oncograph.models.survival.clinical import ClinicalCox
 from oncograph.report.methods import methods_paragraph
 from oncograph.report.training import (
     ClinicalEffects,
@@ -25,22 +25,21 @@ from oncograph.report.training import (
     write_training_report,
 )
 from oncograph.stats.regression import schoenfeld_test
+from oncograph.workflows.binary import train_binary
 from oncograph.workflows.console import progress_bar, say
 from oncograph.workflows.inputs import Inputs
 from oncograph.workflows.options import Data, Run
 from oncograph.workflows.settings import Settings
 
-DEFAULT_FOLDS = 5
-
 
 def train(
     expression: list[Path], data: Data, run: Run, model: str | None, splits: int | None
 ) -> None:
-    """Several cohorts each get a model, in a subfolder of their name."""
-    Inputs(expression, data)
-    folders = [
-        run.out / path.name.split(".")[0] if expression[1:] else run.out for path in expression
-    ]
+    """For survival, several cohorts each get a model, in a subfolder of their name."""
+    if (inputs := Inputs(expression, data)).binary:
+        train_binary(inputs, run, model, splits)
+        return
+    folders = [run.out / cohort_name(path) if expression[1:] else run.out for path in expression]
     for folder in folders:
         check_free(folder, "train", run.overwrite)
     for path, folder in zip(expression, folders, strict=True):
@@ -74,11 +73,8 @@ def _train_one(
     splits: int | None,
     simulation: Simulation | None = None,
 ) -> None:
-    name, settings, path = (
-        (name or DEFAULT_MODEL).lower(),
-        Settings(inputs, run),
-        inputs.expression[0],
-    )
+    name = (name or DEFAULT_MODEL).lower()
+    settings, path = Settings(inputs, run), inputs.expression[0]
     with progress_bar(f"Reading {path.name}"):
         cohort = inputs.cohort(path)
     model = settings.models([name], cohort)[name]
@@ -88,34 +84,30 @@ def _train_one(
     say(repr(cohort), notes)
     record = inputs.record("train", model=name, splits=splits, **asdict(run))
 
-    count = min(DEFAULT_FOLDS, max(cohort.events, 2)) if splits is None else splits
+    count = min(SURVIVAL_FOLDS, max(cohort.events, 2)) if splits is None else splits
     validation = None
     with about(path):
         if count:
             with progress_bar("Cross-validating") as progress:
                 parts = folds(cohort, count, run.seed)
                 validation = cross_validate(cohort, name, model, parts, settings.runner(progress))
-        with progress_bar("Training on all patients"), threads(run.jobs):
-            if tuning := settings.tuning:
-                model.set_params(**tuning.search(model, cohort.X, cohort.y))
-            model.fit(cohort.X, cohort.y)
+        settings.fit_on_everyone(model, cohort)
 
     if validation:
         risks = validation.out_of_fold(name)
     else:
-        risk = model.predict_held_out(cohort.X)
+        risk = model.predict_risk(cohort.X, None)
         risks = pd.DataFrame({"risk": risk, "risk_group": model.group_from_risk(risk)})
+    _, risk_p = schoenfeld_test(risks[["risk"]].to_numpy(), cohort.outcome, model.ties)
     report = TrainingReport(
         cohort=cohort,
         model=name,
         uses_covariates=bool(model.covariates),
         validation=validation,
         risks=risks,
-        risk_schoenfeld_p=schoenfeld_test(risks[["risk"]].to_numpy(), cohort.outcome, model.ties)[
-            1
-        ],
+        risk_schoenfeld_p=risk_p,
         clinical=_clinical_effects(cohort, model),
-        methods=methods_paragraph(cohort, model, count, tuning),
+        methods=methods_paragraph(cohort, model, count, settings.tuning),
         notes=notes,
         simulated=simulation is not None,
     )

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from torch import Tensor
 
-from oncograph.models.hidden_layer import HiddenLayerCox
+from oncograph.models.survival.hidden_layer import HiddenLayerCox
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 from torch import Tensor
 
-from oncograph.models.neural import NeuralCox, glorot, wide_pace
+from oncograph.models.starts import glorot, ridge_start
+from oncograph.models.survival.neural import NeuralCox
 from oncograph.models.training import Parameter, Weights, dropout, take_rows
 from oncograph.stats.outcome import Array
 
@@ -68,12 +69,8 @@ class HiddenLayerCox(NeuralCox):
             return parameters | {
                 "hidden": Parameter(glorot(rng, (units, width), width, units), l2=l2),
                 "hidden_bias": Parameter(np.zeros(units)),
-                "cox": Parameter(glorot(rng, (units,), units, 1), l2=self.l2),
+                "output": Parameter(glorot(rng, (units,), units, 1), l2=self.l2),
             }
-        # Active units with equal and opposite Cox weights make the network start as a ridge model.
-        sign = np.resize([1.0, -1.0], units)
-        return parameters | {
-            "hidden": Parameter(glorot(rng, (units, width), width, 0), wide_pace(width), l2),
-            "hidden_bias": Parameter(self._active_bias + rng.uniform(-0.5, 0.5, units)),
-            "cox": Parameter(2 * sign / units, 1 / units, self.l2),
-        }
+        return parameters | ridge_start(
+            width, units, self.hidden_l2, self.l2, self._active_bias, rng
+        )

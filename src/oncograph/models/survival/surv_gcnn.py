@@ -12,9 +12,9 @@ from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.correlation import correlation_graph
 from oncograph.graph.network import GeneNetwork
 from oncograph.graph.operators import shuffled, union
-from oncograph.models.graph_layer import graph_layer, pooled_features
-from oncograph.models.hidden_layer import FILTER_BIAS, HiddenLayerCox
 from oncograph.models.sharing import shared
+from oncograph.models.survival.graph_layer import graph_layer, pooled_features
+from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
 from oncograph.models.training import Parameter, Weights
 from oncograph.stats.outcome import Array
 

@@ -9,13 +9,11 @@ from scipy.special import ndtr
 from sklearn.utils.validation import check_is_fitted
 
 from oncograph.errors import FitError
-from oncograph.models.base import SurvivalModel
+from oncograph.models.reading import Reading
+from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.curves import Z_95
 from oncograph.stats.outcome import Array, Outcome
 from oncograph.stats.regression import fit_cox
-
-# The ridge of the clinical model that networks start from.
-START_L2 = 20.0
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -33,9 +31,9 @@ class ClinicalCox(SurvivalModel):
         if not covariates.shape[1]:
             raise FitError("The clinical model has no covariate. Name some with --covariates.")
         self.cox_ = fit_cox(covariates, outcome, self.ties, self.l2)
-        return self._risk(X, covariates)
+        return self._risk(X, covariates, None)
 
-    def _risk(self, X: pd.DataFrame, covariates: Array) -> Array:
+    def _risk(self, X: pd.DataFrame, covariates: Array, reading: Reading | None) -> Array:
         return np.asarray((covariates * self.cox_.coefficients).sum(axis=1))
 
     def hazard_ratios(self) -> pd.DataFrame:

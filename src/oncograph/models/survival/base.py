@@ -1,93 +1,73 @@
 """What all survival estimators share: a risk score, a baseline hazard and risk groups."""
 
-import typing
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from oncograph.cohort.outcomes import TimeUnit
 from oncograph.errors import FitError, InputError, examples
-from oncograph.models.columns import CovariateEncoder, as_table, column, labels, recognised_columns
+from oncograph.models.columns import as_table, column, labels
+from oncograph.models.estimator import Model
+from oncograph.models.reading import Reading
 from oncograph.stats.concordance import harrell_c
-from oncograph.stats.cox import Ties, baseline_hazard
-from oncograph.stats.curves import step_values
+from oncograph.stats.cox import Ties, baseline_hazard, cumulative_incidence
 from oncograph.stats.outcome import Array, Outcome
+from oncograph.stats.regression import fit_cox
 
 RISK_GROUPS = ("low", "intermediate", "high")
+# The ridge of the clinical model that networks start from, and of the competing event's model.
+START_L2 = 20.0
+
+
+def _baselines(outcome: Outcome, risk: Array) -> list[list[Array]]:
+    return [list(baseline_hazard(outcome[rows], risk[rows])) for rows in outcome.strata()]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SurvivalModel(BaseEstimator):  # type: ignore[misc]
+class SurvivalModel(Model):
     """A proportional hazards model.
 
-    `X` is a DataFrame with a row for each patient. `y` is a structured array of event and time,
-    with a field `entry` for delayed entry.
+    `y` is a structured array of event and time, with a field `entry` for delayed entry. Where a
+    field `competing` marks competing events, a second Cox model, on the covariates, learns their
+    hazard, and survival is one minus the cumulative incidence.
 
     Parameters
     ----------
-    covariates : clinical columns of `X`. None takes the recognised ones, and `[]` takes none.
     strata : a column whose groups each get a baseline hazard of their own.
     ties : how the likelihood treats events at the same time.
     time_unit : the unit of the times in `y`, saved with the model.
     """
 
-    covariates: Sequence[str] | None = None
     strata: str | None = None
     ties: Ties = "efron"
     time_unit: TimeUnit | None = None
 
-    # Each numeric parameter's least and greatest value.
-    ranges: ClassVar[dict[str, tuple[float, float]]] = {}
-
-    # The parameters that tuning varies, each on a log scale between two values.
-    search_space: ClassVar[dict[str, tuple[float, float]]] = {}
+    @property
+    def _label_columns(self) -> list[str]:
+        return [self.strata] if self.strata else []
 
     def _fit(self, X: pd.DataFrame, covariates: Array, outcome: Outcome) -> Array:
         """Learn the risk score, and return the training patients' scores."""
         raise NotImplementedError
 
-    def _risk(self, X: pd.DataFrame, covariates: Array) -> Array:
+    def _risk(self, X: pd.DataFrame, covariates: Array, reading: Reading | None) -> Array:
         raise NotImplementedError
 
-    def check_parameters(self) -> None:
-        for name, hint in typing.get_type_hints(type(self)).items():
-            value = getattr(self, name)
-            if typing.get_origin(hint) is Literal and value not in typing.get_args(hint):
-                choices = examples(typing.get_args(hint), 10)
-                raise InputError(f"{name} cannot be {value!r}. Choose among {choices}.")
-            if hint is bool and not isinstance(value, bool | np.bool_):
-                raise InputError(f"{name} cannot be {value!r}. Give true or false.")
-            if name in self.ranges:
-                least, most = self.ranges[name]
-                kinds = (int, np.integer) if hint is int else (int, float, np.number)
-                if not isinstance(value, kinds) or not least <= value <= most:
-                    raise InputError(
-                        f"{name} cannot be {value!r}. Give a {'whole ' * (hint is int)}number "
-                        f"from {least:,} to {most:,}."
-                    )
-
     def fit(self, X: pd.DataFrame, y: Array) -> Self:
-        self.check_parameters()
-        X = as_table(X)
-        if len(X) != len(y):
-            raise InputError(f"X has {len(X):,} patients and y has {len(y):,}. They must match.")
+        X = self._start_fit(X, y)
         self.strata_ = (
             sorted(labels(column(X, self.strata)).dropna().unique()) if self.strata else []
         )
         outcome = Outcome.from_structured(y, self._strata_of(X))
         if not outcome.event.any():
             raise FitError("There are no events among the training patients. A model needs some.")
-        asked = recognised_columns(X) if self.covariates is None else self.covariates
-        names = [asked] if isinstance(asked, str) else asked
-        self.encoder_ = CovariateEncoder.fit(X, [name for name in names if name != self.strata])
 
-        risk = self._fit(X, self.encoder_.transform(X), outcome)
+        covariates = self.encoder_.transform(X)
+        risk = self._fit(X, covariates, outcome)
         if not np.isfinite(risk).all() or np.ptp(risk) < 1e-7:
             raise FitError(
                 "The fit gives every patient the same risk, or none. Check that the inputs vary; "
@@ -95,9 +75,13 @@ class SurvivalModel(BaseEstimator):  # type: ignore[misc]
             )
         self.mean_risk_ = float(risk.mean())
         risk = risk - self.mean_risk_
-        self.baselines_ = [
-            list(baseline_hazard(outcome[rows], risk[rows])) for rows in outcome.strata()
-        ]
+        self.baselines_ = _baselines(outcome, risk)
+        self.competing_: dict[str, Any] | None = None
+        if "competing" in (y.dtype.names or ()):
+            rival = replace(outcome, event=outcome.competing)
+            beta = fit_cox(covariates, rival, self.ties, START_L2).coefficients
+            baselines = _baselines(rival, (covariates - self.encoder_.mean) @ beta)
+            self.competing_ = {"coefficients": beta, "baselines": baselines}
         self.follow_up_ = np.quantile(outcome.time, [0.25, 0.5, 0.75, 1])
         # The margin keeps rounding from moving a patient who lies on a cut across it.
         self.cuts_ = np.quantile(risk, [1 / 3, 2 / 3]) + 1e-5
@@ -115,15 +99,14 @@ class SurvivalModel(BaseEstimator):  # type: ignore[misc]
             )
         return np.asarray(code)
 
-    def predict(self, X: pd.DataFrame) -> Array:
-        """Each patient's log hazard relative to the average training patient."""
+    def predict_risk(self, X: pd.DataFrame, reading: Reading | None) -> Array:
         check_is_fitted(self, "cuts_")
         X = as_table(X)
-        return self._risk(X, self.encoder_.transform(X)) - self.mean_risk_
+        return self._risk(X, self.encoder_.transform(X), reading) - self.mean_risk_
 
-    def predict_held_out(self, X: pd.DataFrame) -> Array:
-        """`predict` for patients from the training file, whose unit is not in question."""
-        return self.predict(X)
+    def predict(self, X: pd.DataFrame) -> Array:
+        """Each patient's log hazard relative to the average training patient."""
+        return self.predict_risk(X, Reading())
 
     def predict_survival(self, X: pd.DataFrame, times: ArrayLike) -> pd.DataFrame:
         """The probability of no event by each time: patients in rows, `times` in columns.
@@ -135,11 +118,20 @@ class SurvivalModel(BaseEstimator):  # type: ignore[misc]
     def survival_from_risk(self, X: pd.DataFrame, risk: Array, times: ArrayLike) -> pd.DataFrame:
         """`predict_survival` for risks that are already at hand."""
         X, at = as_table(X), np.atleast_1d(times)
-        hazard = np.array(
-            [step_values(steps, values, at, 0.0) for steps, values in self.baselines_]
-        )
-        survival = np.exp(-hazard[self._strata_of(X)] * np.exp(np.minimum(risk, 300))[:, None])
+        strata, survival = self._strata_of(X), np.empty((len(X), len(at)))
+        causes = [(self.baselines_, risk)]
+        if self.competing_:
+            centred = self.encoder_.transform(X) - self.encoder_.mean
+            causes.append((self.competing_["baselines"], centred @ self.competing_["coefficients"]))
+        for stratum in np.unique(strata):
+            rows = strata == stratum
+            hazards = [(*baselines[stratum], scores[rows]) for baselines, scores in causes]
+            survival[rows] = 1 - cumulative_incidence(hazards, at)
         return pd.DataFrame(np.where(at <= self.follow_up_[-1], survival, np.nan), X.index, at)
+
+    def predict_incidence(self, X: pd.DataFrame, times: ArrayLike) -> pd.DataFrame:
+        """The probability of the event by each time, allowing for any competing event."""
+        return 1 - self.predict_survival(X, times)
 
     def predict_risk_group(self, X: pd.DataFrame) -> Array:
         """`low`, `intermediate` or `high`, by the thirds of the training patients' risks."""

@@ -1,4 +1,4 @@
-"""Survival estimators that read gene columns."""
+"""How an estimator finds its genes among the columns of `X`."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,27 +7,18 @@ import numpy as np
 import pandas as pd
 
 from oncograph.cohort.genes import GeneTable, shipped_table
-from oncograph.cohort.scale import Units
 from oncograph.errors import InputError, examples
-from oncograph.models.base import SurvivalModel
-from oncograph.models.columns import as_table, gene_columns, gene_values
+from oncograph.models.columns import gene_columns, gene_values
+from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import GeneScaler
-from oncograph.models.sharing import shared
+from oncograph.models.reading import Reading
 from oncograph.stats.outcome import Array
 
 LEAST_GENE_SHARE = 0.2
 
 
-@dataclass(frozen=True)
-class Expression:
-    """New patients' values for a model's genes, on its log scale; NaN where missing."""
-
-    logs: Array
-    units: Units
-
-
 @dataclass(kw_only=True, eq=False, repr=False)
-class GeneModel(SurvivalModel):
+class GeneInputs(Model):
     """Every column of `X` that is not clinical is a gene, under any id that the gene table knows.
 
     Parameters
@@ -41,30 +32,19 @@ class GeneModel(SurvivalModel):
     gene_filter: bool = True
     gene_table: GeneTable | None = None
 
-    def _risk_from_logs(self, logs: Array, covariates: Array) -> Array:
-        raise NotImplementedError
-
     @property
     def _names(self) -> GeneTable:
         return self.gene_table or shipped_table()
 
     def _gene_columns(self, X: pd.DataFrame) -> list[str]:
-        genes = gene_columns(X, [*self.encoder_.columns, self.strata])
+        genes = gene_columns(X, [*self.encoder_.columns, *self._label_columns])
         if not genes:
             raise InputError("X has no gene columns. For covariates alone, use `clinical`.")
         return genes
 
-    def _fit_genes(self, X: pd.DataFrame) -> Array:
-        """Learn `scaler_`, and return the training values of its genes on the log scale."""
-        genes = self._gene_columns(X)
-        self.scaler_, logs = shared(
-            ("genes", tuple(genes), self.units, self.gene_filter),
-            lambda: GeneScaler.fit(gene_values(X, genes), genes, self.units, self.gene_filter),
-        )
-        return logs
-
-    def _aligned(self, X: pd.DataFrame) -> Array:
-        wanted, available = self.scaler_.genes, self._gene_columns(X)
+    def _aligned(self, X: pd.DataFrame, wanted: list[str]) -> Array:
+        """The wanted genes' values, (genes, patients), NaN where absent."""
+        available = self._gene_columns(X)
         place = pd.Index(available).get_indexer(wanted)
         if (place < 0).any():
             place = self._names.locate(wanted, available)
@@ -84,17 +64,16 @@ class GeneModel(SurvivalModel):
             )
         return values
 
-    def expression(self, X: pd.DataFrame, units: Units | None = None) -> Expression:
-        """Line new patients up with the training data, or refuse them if most are unlike it."""
-        return Expression(*self.scaler_.comparable_logs(self._aligned(as_table(X)), units))
-
-    def risk_from_expression(self, X: pd.DataFrame, expression: Expression) -> Array:
-        """`predict` for expression that is already lined up."""
-        return self._risk_from_logs(expression.logs, self.encoder_.transform(X)) - self.mean_risk_
-
-    def predict_held_out(self, X: pd.DataFrame) -> Array:
-        logs = self.scaler_.logs(self._aligned(X), self.scaler_.units)
-        return self.risk_from_expression(X, Expression(logs, self.scaler_.units))
-
-    def _risk(self, X: pd.DataFrame, covariates: Array) -> Array:
-        return self._risk_from_logs(self.expression(X).logs, covariates)
+    def _lined_up(self, X: pd.DataFrame, scaler: GeneScaler, reading: Reading | None) -> Array:
+        """Patients' log values for a scaler's genes. Without `reading` they are taken on trust."""
+        values = self._aligned(X, scaler.genes)
+        if reading is None:
+            return scaler.logs(values, scaler.units)
+        logs, units = scaler.comparable_logs(values, reading.asked)
+        reading.units.add(units)
+        found = {
+            "genes_found": (~np.isnan(logs)).mean(axis=0).round(4),
+            "unlike_training": scaler.departures(logs)[0] > scaler.distance_limit,
+        }
+        reading.patients.append(pd.DataFrame(found, X.index))
+        return logs

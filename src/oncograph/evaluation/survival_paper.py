@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from oncograph.cohort.cancers import cancer_code
 from oncograph.cohort.cohort import Cohort
 from oncograph.evaluation.significance import ALL_COHORTS, LEVEL
 from oncograph.models.catalogue import paper_models
@@ -51,11 +52,6 @@ TABLE_1 = {
 # For a cancer that is not in the paper: the median of each row.
 _TYPICAL = Column(None, None, 165, 0.005, 0.9, 365, "age TNM")
 _HELPED_BY_CLINICAL = ("BLCA", "BRCA", "COAD", "LUSC", "SARC", "STAD", "UCEC")
-
-
-def cancer_code(name: str) -> str | None:
-    words = name.upper().replace("_", "-").split("-")
-    return next((word for word in words if word in TABLE_1), None)
 
 
 def column_for(name: str) -> Column:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from oncograph.models.neural import NeuralCox, glorot, wide_pace
+from oncograph.models.starts import glorot, wide_pace
+from oncograph.models.survival.neural import NeuralCox
 from oncograph.models.training import Parameter, Weights, take_rows
 from oncograph.stats.outcome import Array
 
@@ -19,8 +20,8 @@ class CoxPH(NeuralCox):
     def _gene_parameters(self, features: Array, rng: np.random.Generator) -> dict[str, Parameter]:
         genes = features.shape[-1]
         if self.start == "random":
-            return {"cox": Parameter(glorot(rng, (genes,), genes, 1), l2=self.l2)}
-        return {"cox": Parameter(np.zeros(genes), 2 * wide_pace(genes), self.l2)}
+            return {"output": Parameter(glorot(rng, (genes,), genes, 1), l2=self.l2)}
+        return {"output": Parameter(np.zeros(genes), 2 * wide_pace(genes), self.l2)}
 
     def _cox_inputs(
         self, weights: Weights, features: Tensor, rows: Array, rng: np.random.Generator | None

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from oncograph.models.hidden_layer import FILTER_BIAS, HiddenLayerCox
+from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
 from oncograph.models.training import Parameter, Weights, take_rows
 from oncograph.stats.outcome import Array
 

@@ -1,0 +1,1 @@
+"""Models of a yes/no outcome in pooled cohorts."""

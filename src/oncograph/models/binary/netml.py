@@ -1,0 +1,63 @@
+"""NetML: genes chosen under a co-expression graph, then an SVM for each cancer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+
+from oncograph.models.binary.multitask import (
+    Learned,
+    MultitaskModel,
+    label_correlation,
+    penalties,
+    solve,
+)
+from oncograph.stats.outcome import Array
+
+# The graph is complete, so it is built only among the genes that come closest to being chosen.
+CANDIDATES = 1000
+
+
+def normalised_laplacian(x: Array) -> Array:
+    """Of the graph whose weights are the absolute correlations between the columns of `x`."""
+    centred = x - x.mean(axis=0)
+    unit = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
+    weights = np.abs(unit.T @ unit).astype(float)
+    np.fill_diagonal(weights, 0)
+    scale = np.maximum(weights.sum(axis=1), 1e-12) ** -0.5
+    return np.asarray(np.eye(len(weights)) - scale[:, None] * weights * scale)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NetML(MultitaskModel):
+    """`Q_t = alpha L_t + (1 - alpha) I` and `b_t = (1 - alpha) y_t`; `y_t` holds correlations."""
+
+    def _learn(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
+        b = (1 - self.alpha) * np.array([label_correlation(x, labels) for x, labels in tasks])
+        specific_l1, common_l1 = penalties(b, self.genes)
+        pull = np.vstack([b / (specific_l1[:, None] + 1e-12), b.sum(axis=0) / (common_l1 + 1e-12)])
+        candidates = np.argsort(-pull.max(axis=0), kind="stable")[:CANDIDATES]
+        identity = np.eye(len(candidates))
+        quadratic = [
+            (self.alpha * normalised_laplacian(x[:, candidates]) + (1 - self.alpha) * identity).dot
+            for x, _ in tasks
+        ]
+        specific, common = solve(quadratic, b[:, candidates], specific_l1, common_l1)
+        learned = []
+        for (x, labels), scores in zip(tasks, specific + common, strict=True):
+            chosen = candidates[scores != 0] if scores.any() else candidates[:1]
+            svm = SVC(gamma="auto", class_weight="balanced").fit(x[:, chosen], labels)
+            learned.append(
+                {
+                    "chosen": chosen,
+                    "vectors": svm.support_vectors_,
+                    "weights": svm.dual_coef_[0],
+                    "intercept": svm.intercept_,
+                }
+            )
+        return learned
+
+    def _decide(self, learned: Learned, x: Array) -> Array:
+        kernel = rbf_kernel(x[:, learned["chosen"]], learned["vectors"])
+        return np.asarray(kernel @ learned["weights"] + learned["intercept"])

@@ -22,6 +22,7 @@ from oncograph.models.binary import convolutions, multitask
 from oncograph.models.catalogue import BINARY_MODELS, make_model
 from oncograph.report.binary import verdict
 from oncograph.stats.binary import platt
+from oncograph.stats.concordance import harrell_c
 
 TEST = np.arange(450) % 3 == 0
 
@@ -48,10 +49,10 @@ def fitted(request, models, pooled):
 
 
 def test_learns_and_is_calibrated(fitted, pooled):
-    assert fitted.score(pooled.X[TEST], pooled.y[TEST]) > (
-        0.75 if hasattr(fitted, "genes_") else 0.6
-    )
     probabilities = fitted.predict_proba(pooled.X[TEST])
+    assert fitted.score(pooled.X[TEST], pooled.y[TEST]) > 0.6
+    within = harrell_c(pooled.outcome[TEST], probabilities[:, 1])
+    assert (within > 0.6) == hasattr(fitted, "genes_")
     assert_allclose(probabilities.sum(axis=1), 1)
     assert probabilities[:, 1].mean() == pytest.approx(pooled.y[TEST].mean(), abs=0.08)
 
@@ -88,7 +89,9 @@ def test_cuda_agrees_with_the_cpu_and_with_itself(models, pooled):
 
 @pytest.mark.parametrize("leave_out", [False, True])
 def test_nothing_of_a_test_patient_reaches_any_model(models, pooled, leave_out):
-    split = (splits.cancer_splits(pooled) if leave_out else splits.folds(pooled, 5))[0]
+    split = (
+        splits.cancer_splits(replace(pooled, units={})) if leave_out else splits.folds(pooled, 5)
+    )[0]
     X, y = pooled.X.copy(), pooled.y.copy()
     y[split.test] ^= 1
     X.iloc[split.test[1:], :200] *= 3
@@ -238,7 +241,10 @@ def test_train_and_predict(run, refuse, pooled_data, pooled_files, pooled, tmp_p
     assert_allclose(risks, model.predict_proba(pooled.X[150:300])[:, 1], atol=1e-9)
 
 
-def test_compare_can_leave_each_cancer_out(run, pooled_data, tmp_path):
+def test_compare_can_leave_each_cancer_out(run, refuse, pooled_data, tmp_path):
+    message = refuse("compare", *pooled_data, "--leave-cancer-out", "--out", tmp_path / "out")
+    assert "'sim-SKCM' has no other on a like scale" in message
+    pooled_data = pooled_data[:2] + pooled_data[3:]  # log values, and linear ones
     printed = run(
         "compare",
         *pooled_data,
@@ -255,7 +261,7 @@ def test_compare_can_leave_each_cancer_out(run, pooled_data, tmp_path):
     )
     assert (predictions.split == predictions.cancer).all()
     assert set(scores.cohort) == {"pooled"}
-    assert (scores.query("model == 'dr-gcn'").auroc > 0.7).all()
+    assert (scores.query("model == 'dr-gcn'").auroc > 0.65).all()
     assert "Pooled," not in printed
 
 

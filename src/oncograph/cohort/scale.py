@@ -19,6 +19,7 @@ DESCRIPTIONS: dict[Units, str] = NAMES | {
     "counts": f"{NAMES['counts']}, taken as log2(counts per million + 1)",
     "linear": f"{NAMES['linear']}, taken as log2(x + 1)",
 }
+UNLOGGED: tuple[Units, ...] = ("counts", "linear")
 # Centred values have lost the level of expression that the paper's gene filter looks at.
 CENTRED: tuple[Units, ...] = ("z-scores", "log-ratios")
 

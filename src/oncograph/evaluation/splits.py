@@ -9,6 +9,7 @@ import pandas as pd
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.samples import join_key
+from oncograph.cohort.scale import CENTRED
 from oncograph.errors import InputError, about, examples
 from oncograph.io.tables import read_table
 from oncograph.stats.outcome import Array, Outcome
@@ -80,6 +81,12 @@ def cancer_splits(cohort: Cohort) -> list[Split]:
     """Leave one cancer out: each of the pooled cohorts is tested by a model of the others."""
     if not cohort.binary or cohort.X[COHORT].nunique() < 2:
         raise InputError("Leaving a cancer out needs a yes/no endpoint and two cohorts or more.")
+    centred = pd.Series({name: units in CENTRED for name, units in cohort.units.items()})
+    if len(centred) > 1 and len(alone := centred.drop_duplicates(keep=False)):
+        raise InputError(
+            f"Of these files, {examples(alone.index)} has no other on a like scale (centred or "
+            "not), so no model of the others could read it. Put all on one scale."
+        )
     return [
         replace(_split(number, (cohort.X[COHORT] == name).to_numpy()), name=name)
         for number, name in enumerate(cohort.X[COHORT].unique())

@@ -18,8 +18,8 @@ def _text(cell: object) -> str:
 def read_first_sheet(path: Path) -> pd.DataFrame:
     """Every cell as text, under the first row that is more than a title."""
     try:
-        with CalamineWorkbook.from_path(str(path), load_merged_cells=False) as workbook:
-            cells = workbook.get_sheet_by_index(0).to_python()
+        with CalamineWorkbook.from_path(str(path)) as workbook:
+            cells = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     except (CalamineError, OSError) as error:
         raise InputError(
             f"{path}: It cannot be read as a workbook ({error}). Check the path, or save it again."

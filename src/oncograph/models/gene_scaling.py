@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from oncograph.cohort.scale import CENTRED, NAMES, Units, detect_units
+from oncograph.cohort.scale import CENTRED, NAMES, UNLOGGED, Units, detect_units
 from oncograph.errors import FitError, InputError
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import sorted_midranks
@@ -19,7 +19,7 @@ _BLOCK = 2048
 
 
 def _log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
-    if units not in ("counts", "linear"):
+    if units not in UNLOGGED:
         return values
     if (values < 0).any():
         raise InputError(f"There are negative values, so these are not {units}. Set --units.")
@@ -104,6 +104,12 @@ class GeneScaler:
     def median(self) -> Array:
         return self.quantiles[:, _KNOTS // 2]
 
+    @property
+    def readings(self) -> list[Units]:
+        """The scales that new values may be on, the training one first."""
+        others: list[Units] = [] if self.units in CENTRED else ["log", "linear"]
+        return list(dict.fromkeys([self.units, *others]))
+
     def departures(self, logs: Array) -> tuple[Array, Array]:
         """Each patient's distance and shift from the training medians, in the genes' own spreads.
 
@@ -138,11 +144,8 @@ class GeneScaler:
 
     def comparable_logs(self, values: Array, units: Units | None = None) -> tuple[Array, Units]:
         """The log values under the first reading that makes them like the training data."""
-        readings: list[Units] = [units or self.units]
-        if units is None and self.units not in CENTRED:
-            readings += ["log", "linear"]
-        for reading in readings:
-            if reading in ("counts", "linear") and (values < 0).any():
+        for reading in [units] if units else self.readings:
+            if reading in UNLOGGED and (values < 0).any():
                 continue
             logs = self.logs(values, reading)
             if self._resembles_training(logs):

@@ -1,14 +1,13 @@
 """Models of a yes/no outcome that read genes from cohorts on different scales."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.scale import detect_units
-from oncograph.errors import InputError, about
+from oncograph.cohort.scale import UNLOGGED, detect_units
+from oncograph.errors import about
 from oncograph.models.binary.base import BinaryModel
 from oncograph.models.columns import gene_values
 from oncograph.models.gene_inputs import GeneInputs
@@ -58,24 +57,30 @@ class PooledGeneModel(GeneInputs, BinaryModel):
         return scores
 
     def _gene_scores(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
-        place = cohort.copy() if len(self.scalers_) > 1 else np.zeros(len(X), int)
-        for row in np.flatnonzero(place < 0):
-            place[row] = self._nearest_scaler(X.iloc[[row]])
+        place = cohort if len(self.scalers_) > 1 else np.minimum(cohort, 0)
         scores = np.empty((len(X), len(self.genes_)), np.float32)
         for number in np.unique(place):
             scaler, rows = self.scalers_[number], place == number
-            scores[rows] = _scores(scaler, self._lined_up(X[rows], scaler, reading), self.genes_)
+            if number < 0:
+                scores[rows] = self._left_out_scores(X[rows])
+            else:
+                scores[rows] = _scores(
+                    scaler, self._lined_up(X[rows], scaler, reading), self.genes_
+                )
         return scores
 
-    def _nearest_scaler(self, patient: pd.DataFrame) -> int:
-        """A patient of a left-out cancer is scaled as the cohort that they are most like."""
-        values = pd.Series(self._aligned(patient, self.genes_)[:, 0], self.genes_)
-        distances = np.full(len(self.scalers_), np.inf)
-        for number, scaler in enumerate(self.scalers_):
-            with suppress(InputError):  # negative values cannot be on a linear scale
-                logs = scaler.logs(values[scaler.genes].to_numpy()[:, None], scaler.units)
-                distances[number] = scaler.departures(logs)[0][0]
-        return int(distances.argmin())
+    def _left_out_scores(self, X: pd.DataFrame) -> Array:
+        """Each patient of an unseen cancer is scaled, alone, as the cohort they are most like."""
+        values = self._aligned(X, self.genes_)
+        scores, nearest = np.zeros((len(X), len(self.genes_)), np.float32), np.full(len(X), np.inf)
+        for scaler in self.scalers_:
+            own = values[pd.Index(self.genes_).get_indexer(scaler.genes)]
+            for units in scaler.readings:
+                logs = scaler.logs(np.maximum(own, 0) if units in UNLOGGED else own, units)
+                distance = scaler.departures(logs)[0]
+                closer, nearest = distance < nearest, np.minimum(distance, nearest)
+                scores[closer] = _scores(scaler, logs[:, closer], self.genes_)
+        return scores
 
 
 def _scores(scaler: GeneScaler, logs: Array, genes: list[str]) -> Array:

@@ -47,7 +47,12 @@ def data(files):
 @pytest.fixture(scope="session")
 def trained(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "model"
-    assert main(["train", *map(str, data), "--jobs", "1", "--out", str(folder)]) == 0
+    assert (
+        main(
+            ["train", *map(str, data), "--model", "surv-gcnn", "--jobs", "1", "--out", str(folder)]
+        )
+        == 0
+    )
     return folder
 
 

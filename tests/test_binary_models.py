@@ -52,7 +52,7 @@ def test_learns_and_is_calibrated(fitted, pooled):
     probabilities = fitted.predict_proba(pooled.X[TEST])
     assert fitted.score(pooled.X[TEST], pooled.y[TEST]) > 0.6
     within = harrell_c(pooled.outcome[TEST], probabilities[:, 1])
-    assert (within > 0.6) == hasattr(fitted, "genes_")
+    assert (within > 0.6) == (hasattr(fitted, "genes_") and getattr(fitted, "gene_strength", 1) > 0)
     assert_allclose(probabilities.sum(axis=1), 1)
     assert probabilities[:, 1].mean() == pytest.approx(pooled.y[TEST].mean(), abs=0.08)
 
@@ -220,7 +220,18 @@ def test_a_high_pooled_auroc_from_cancer_type_alone_earns_nothing(pooled):
 
 
 def test_train_and_predict(run, refuse, pooled_data, pooled_files, pooled, tmp_path):
-    run("train", *pooled_data, "--splits", 2, "--jobs", 1, "--out", tmp_path / "model")
+    run(
+        "train",
+        *pooled_data,
+        "--model",
+        "dr-gcn",
+        "--splits",
+        2,
+        "--jobs",
+        1,
+        "--out",
+        tmp_path / "model",
+    )
     model = og.load_model(tmp_path / "model")
     assert isinstance(model, og.DRGCN)
     new = tmp_path / "new.csv"
@@ -235,8 +246,8 @@ def test_train_and_predict(run, refuse, pooled_data, pooled_files, pooled, tmp_p
         tmp_path / "out",
     ]
     assert "new.csv: The model has not seen the cohort 'new'" in refuse(*command)
-    assert "far from" in refuse(*command, "--cohort", "SKCM")
-    run(*command, "--cohort", "luad")
+    assert "harmonised" in run(*command, "--cohort", "SKCM")
+    assert "harmonised" not in run(*command, "--cohort", "luad", "--overwrite")
     risks = pd.read_csv(tmp_path / "out" / "predictions.csv").risk
     assert_allclose(risks, model.predict_proba(pooled.X[150:300])[:, 1], atol=1e-9)
 

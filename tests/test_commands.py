@@ -46,7 +46,18 @@ def test_train_records_its_run(trained, files):
 def test_the_seed_decides_the_numbers(run, data, cohort, tmp_path):
     risks = []
     for number, seed in enumerate((3, 3, 4)):
-        run("train", *data, "--splits", 0, "--seed", seed, "--out", tmp_path / str(number))
+        run(
+            "train",
+            *data,
+            "--model",
+            "surv-gcnn",
+            "--splits",
+            0,
+            "--seed",
+            seed,
+            "--out",
+            tmp_path / str(number),
+        )
         risks.append(og.load_model(tmp_path / str(number)).predict(cohort.X).tolist())
     assert risks[0] == risks[1] != risks[2]
 
@@ -89,6 +100,7 @@ def test_own_columns_strata_entry_and_tuning(run, files, simulation, tmp_path):
     clinical.assign(arm=["x", "y"] * 100, start=clinical.t2 // 3).to_csv(tmp_path / "c.csv")
     data = [files["expression"], "--clinical", tmp_path / "c.csv"]
     options = "--time t2 --event died --entry start --strata sex --covariates arm,age --tune 2"
+    options += " --model surv-gcnn"
     run(
         "train",
         *data,
@@ -115,7 +127,7 @@ def test_own_columns_strata_entry_and_tuning(run, files, simulation, tmp_path):
     [
         ("--model forest", "'forest' is not a model"),
         ("--set depth=3", "takes 'depth'"),
-        ("--set hidden=many", "hidden cannot be 'many'"),
+        ("--model cox-nnet --set hidden=many", "hidden cannot be 'many'"),
         ("--set hidden", "PARAMETER=VALUE"),
         ("--splits 1", "1 splits cannot be made"),
         ("--endpoint PFI", "no columns for PFI"),
@@ -221,8 +233,8 @@ def test_compare_writes_its_tables(run, data, cohort, tmp_path):
     scores, predictions = (
         pd.read_csv(tmp_path / "out" / f"{n}.csv") for n in ("scores", "predictions")
     )
-    assert (scores.model.nunique(), len(scores), scores.error.count()) == (10, 30, 0)
-    assert (predictions.groupby(["split", "patient"]).size() == 10).all()
+    assert (scores.model.nunique(), len(scores), scores.error.count()) == (12, 36, 0)
+    assert (predictions.groupby(["split", "patient"]).size() == 12).all()
     rows = predictions.query("model == 'clinical' and split == 'split_2'")
     test = cohort.X.index.isin(rows.patient)
     model = og.ClinicalCox().fit(cohort.X[~test], cohort.y[~test])

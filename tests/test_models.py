@@ -167,10 +167,10 @@ def test_sequencing_depth_does_not_move_a_risk(cohort):
 
 
 @pytest.mark.parametrize("change", [lambda x: x - x.mean(), lambda x: x + 1, lambda x: x * 3])
-def test_another_scale_is_refused(cohort, change):
+def test_a_few_samples_on_another_scale_are_refused(cohort, change):
     genes = cohort.X[cohort.genes]
     with pytest.raises(og.InputError, match="far from the training patients"):
-        og.CoxPH().fit(genes, cohort.y).predict(change(genes))
+        og.CoxPH().fit(genes, cohort.y).predict(change(genes)[:15])
 
 
 def test_missing_values_and_missing_genes(cohort):

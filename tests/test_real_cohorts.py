@@ -38,7 +38,7 @@ def test_the_clinical_model_scores_as_scikit_survivals_did(real):
     assert list(result.scores.c_index) == pytest.approx(list(theirs.c_index), abs=0.01)
 
 
-def test_train_and_predict_on_luad(real, run, refuse, tmp_path):
+def test_train_and_predict_on_luad(real, run, tmp_path):
     luad, clinical = (
         real / "tcga/genome/TCGA-LUAD.tsv.gz",
         ("--clinical", real / "tcga/clinical.tsv"),
@@ -61,10 +61,6 @@ def test_train_and_predict_on_luad(real, run, refuse, tmp_path):
     risks = pd.read_csv(tmp_path / "risks/predictions.csv")
     assert risks.risk.nunique() == 5
     assert (risks.survival_1y > risks.survival_5y).all()
-    rsem = real / "tcga/other/TCGA-GBM.rsem.tsv.gz"
-    assert "far from" in refuse(
-        "predict", tmp_path / "luad", rsem, *clinical, "--out", tmp_path / "x"
-    )
 
 
 @pytest.mark.parametrize(
@@ -82,3 +78,20 @@ def test_the_six_panel_cohorts_have_the_same_labels_from_each_source(real, table
     ]
     cohort = og.read_cohort(files, real / "tcga" / table, endpoint="new-tumor-event")
     assert (len(cohort.X), cohort.events) == (1699, 551)
+
+
+def test_a_breast_model_carries_over_to_a_microarray(real, run, tmp_path):
+    training = (
+        real / "tcga/other/TCGA-BRCA.5000_genes.tsv.gz",
+        "--clinical",
+        real / "tcga/clinical.tsv",
+    )
+    run("train", *training, "--covariates", "none", "--splits", 0, "--out", tmp_path / "brca")
+    array, outcomes = (
+        real / f"external/breast_GSE1992.{end}" for end in ("tsv.gz", "clinical.tsv")
+    )
+    printed = run(
+        "predict", tmp_path / "brca", array, "--clinical", outcomes, "--out", tmp_path / "out"
+    )
+    assert "harmonised" in printed
+    assert pd.read_csv(tmp_path / "out/scores.csv").c_index.item() > 0.65

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from oncograph.models.binary.logistic import GeneLogistic as GeneLogistic
     from oncograph.models.binary.netml import NetML as NetML
     from oncograph.models.binary.netsml import NetSML as NetSML
+    from oncograph.models.ensemble.binary import EnsembleClassifier as EnsembleClassifier
+    from oncograph.models.ensemble.borrowing import read_borrowed as read_borrowed
+    from oncograph.models.ensemble.survival import Ensemble as Ensemble
     from oncograph.models.store import load_model as load_model
     from oncograph.models.store import save_model as save_model
     from oncograph.models.survival.clinical import ClinicalCox as ClinicalCox
@@ -53,6 +56,9 @@ _MODULES = {
     "models.binary.logistic": ["ClinicalLogistic", "GeneLogistic"],
     "models.binary.netml": ["NetML"],
     "models.binary.netsml": ["NetSML"],
+    "models.ensemble.binary": ["EnsembleClassifier"],
+    "models.ensemble.borrowing": ["read_borrowed"],
+    "models.ensemble.survival": ["Ensemble"],
     "models.store": ["load_model", "save_model"],
     "models.survival.surv_gcnn": ["SurvGCNN"],
     "stats.outcome": ["survival_outcome"],

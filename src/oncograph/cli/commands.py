@@ -67,9 +67,8 @@ def train(
         An expression matrix. Several are pooled for a yes/no outcome; for survival each gets a
         model, in a subfolder.
     model
-        For survival, `surv-gcnn` unless told; also `clinical`, `cox-ph` and `cox-nnet`. For a
-        yes/no outcome, `dr-gcn` if --gene-disease is given and `logistic` if not; also `netml`,
-        `netsml`, `clinical` and `cancer-type`.
+        `ensemble` unless told. For survival also `surv-gcnn`, `cox-ph`, `cox-nnet` and `clinical`;
+        for a yes/no outcome `dr-gcn`, `netml`, `netsml`, `logistic`, `clinical` and `cancer-type`.
     splits
         Folds of cross-validation, 5 for survival and 10 for yes/no. 0 skips it.
     """
@@ -92,7 +91,7 @@ def predict(
 ) -> None:
     """Give new patients a risk and, for survival, a risk group and probabilities.
 
-    Of the data options only --clinical, --units and --gene-table apply; the model holds the rest.
+    The model holds its covariates and network. Given outcomes, a validation report is written too.
 
     Parameters
     ----------
@@ -135,8 +134,8 @@ def compare(
     expression
         Expression matrices, one for each cohort.
     models
-        Names parted by commas; `paper` and `controls` stand for several. By default, the paper's
-        models and the shuffled graph. `clinical` and, for yes/no, `cancer-type` always join.
+        Names parted by commas; `paper` and `controls` stand for several. By default, `ensemble`,
+        the paper's models and the shuffled graph. The baselines without genes always join.
     splits
         A number of balanced 80/20 splits, 10 unless told, or a file of splits. For a yes/no
         outcome, a number of folds.

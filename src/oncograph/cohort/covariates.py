@@ -98,7 +98,7 @@ _BY_HEADING = {h: name for name, covariate in RECOGNISED.items() for h in covari
 
 _OUTCOME = re.compile(
     r"(os|dss|pfi|dfi|pfs|dfs|rfs)(time|status|event|ind|days|months|years)?"
-    r"|time|event|status|censored|dead|(overall)?survival.*|vitalstatus|tumou?rstatus"
+    r"|time|event(occurred.*)?|status|censored|dead|(overall)?survival.*|vitalstatus|tumou?rstatus"
     r"|personneoplasmcancerstatus|daysto(death|last|newtumor).*|newtumou?r.*"
     r"|.*death.*|lastcontact.*|(recurrence|relapse|progression)(status)?"
 )

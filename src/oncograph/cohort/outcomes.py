@@ -46,7 +46,13 @@ def _endpoint_columns(clinical: Clinical, endpoint: str | None) -> tuple[str, st
         )
     stem = "(os|overallsurvival)" if code == "OS" else code.lower()
     unit = "(days|months|years)"
-    choices = [(ENDPOINTS[code], f"{stem}(time{unit}?|{unit})", f"{stem}(status|event)?")]
+    choices = [
+        (
+            ENDPOINTS[code],
+            f"{stem}(time{unit}?|{unit})|survivaltime{stem}",
+            f"{stem}(status|event)?|eventoccurred{stem}",
+        )
+    ]
     if code == "OS":
         choices.append((ENDPOINTS[code], choices[0][1], "vitalstatus"))
     if endpoint is None:

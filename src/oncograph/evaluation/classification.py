@@ -10,10 +10,11 @@ from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
 from oncograph.evaluation.comparison import Comparison
 from oncograph.evaluation.scoring import score_labels
+from oncograph.models.catalogue import NO_GENES
 from oncograph.stats.concordance import Estimate, harrell_c_estimate
 from oncograph.stats.outcome import Outcome
 
-BASELINES = ("cancer-type", "clinical")
+BASELINES = ("cancer-type", "clinical", NO_GENES)
 
 
 @dataclass(frozen=True)

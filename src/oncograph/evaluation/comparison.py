@@ -22,7 +22,8 @@ from oncograph.evaluation.significance import paired_tests
 from oncograph.evaluation.splits import Protocol, Split
 from oncograph.evaluation.tuning import Tuning
 from oncograph.evaluation.workers import Work, run_locally
-from oncograph.models.catalogue import make_model
+from oncograph.models.catalogue import NO_GENES, make_model
+from oncograph.models.ensemble.core import EnsembleCore
 from oncograph.models.estimator import Model
 from oncograph.models.survival.base import SurvivalModel
 
@@ -65,6 +66,13 @@ class Study:
                     model.covariates = cohort.covariates
             if isinstance(model, SurvivalModel):
                 model.strata = model.strata or cohort.strata
+        ensembles = [model for model in ready.values() if isinstance(model, EnsembleCore)]
+        if (
+            ensembles
+            and ensembles[0].covariates
+            and all(model.gene_strength for model in ensembles)
+        ):
+            ready[NO_GENES] = ensembles[0].without_genes()
         if cohort.binary:
             return cls(cohort, ready, splits, np.nan)
         if horizon is not None and not 0 < horizon < cohort.y["time"].max():

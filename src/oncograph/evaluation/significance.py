@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from oncograph.errors import InputError
-from oncograph.models.catalogue import GRAPHS, kind_of
+from oncograph.models.catalogue import GRAPHS, NO_GENES, kind_of
 from oncograph.stats.paired import holm, paired_t_test
 
 LEVEL = 0.05
@@ -43,15 +43,16 @@ class Role:
     @classmethod
     def of(cls, model: Any) -> "Role":
         try:
-            return cls(kind_of(model), getattr(model, "graph_kind", ""), bool(model.covariates))
+            kind = NO_GENES if getattr(model, "gene_strength", None) == 0 else kind_of(model)
+            return cls(kind, getattr(model, "graph_kind", ""), bool(model.covariates))
         except InputError:
             return cls("foreign")
 
 
 def question_of(model: Role, baseline: Role) -> str | None:
     """The question that asks whether `model` beats `baseline`, if there is one."""
-    if baseline.kind == "clinical":
-        return "genes" if model.kind != "clinical" and model.covariates else None
+    if baseline.kind == (NO_GENES if model.kind == "ensemble" else "clinical"):
+        return "genes" if model.kind not in ("clinical", NO_GENES) and model.covariates else None
     real_graph = model.graph in GRAPHS
     if model.covariates != baseline.covariates:
         same_graph = real_graph and model.graph == baseline.graph

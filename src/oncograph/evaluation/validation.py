@@ -9,13 +9,14 @@ import pandas as pd
 from oncograph.cohort.cohort import Cohort
 from oncograph.evaluation.comparison import Comparison, Runner, Study
 from oncograph.evaluation.splits import Split
+from oncograph.models.ensemble.core import EnsembleCore
 from oncograph.models.survival.base import START_L2, SurvivalModel
 from oncograph.models.survival.clinical import ClinicalCox
 from oncograph.stats.concordance import Estimate, harrell_c_estimate
 from oncograph.stats.regression import schoenfeld_test
 
-# Networks start from a shrunken clinical model, which alone can beat the plain one. Credit for
-# that must not go to the genes.
+# Every gene model has a shrunken clinical part, which alone can beat the plain clinical model.
+# Credit for that must not go to the genes.
 SHRUNKEN = "clinical-shrunken"
 
 
@@ -47,7 +48,8 @@ def cross_validate(
     models: dict[str, Any] = {name: model}
     if cohort.covariates and name != "clinical":
         models["clinical"] = ClinicalCox(ties=model.ties)
-        models[SHRUNKEN] = ClinicalCox(ties=model.ties, l2=START_L2)
+        shrunken = ClinicalCox(ties=model.ties, l2=START_L2)
+        models[SHRUNKEN] = model.without_genes() if isinstance(model, EnsembleCore) else shrunken
     comparison = runner.run([Study.of(cohort, models, splits)])
     comparison.require_every_fit()
     validation, outcome = Validation(name, comparison, {}), cohort.outcome

@@ -6,10 +6,14 @@ from typing import Any
 from oncograph.errors import InputError
 from oncograph.models.estimator import Model
 
-DEFAULT_MODEL = "surv-gcnn"
+DEFAULT_MODEL = "ensemble"
+# The ensemble has its own clinical part, so this, not `clinical`, shows what its genes add.
+NO_GENES = "ensemble-no-genes"
 
 # Saved models name their class by these keys, so they never change.
 CLASSES = {
+    "ensemble": "ensemble.survival.Ensemble",
+    "ensemble-classifier": "ensemble.binary.EnsembleClassifier",
     "clinical": "survival.clinical.ClinicalCox",
     "surv-gcnn": "survival.surv_gcnn.SurvGCNN",
     "cox-ph": "survival.cox_ph.CoxPH",
@@ -31,6 +35,8 @@ _VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     **{f"cnn-{layout}": ("cnn", {"layout": layout}) for layout in ("random", "chromosomal")},
 }
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
+    "ensemble": ("ensemble", {}),
+    NO_GENES: ("ensemble", {"gene_strength": 0}),
     "clinical": ("clinical", {}),
     "surv-gcnn": ("surv-gcnn", {}),
     **{name: (kind, fixed | {"covariates": []}) for name, (kind, fixed) in _VARIANTS.items()},
@@ -39,6 +45,8 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
 CONTROLS = ["surv-gcnn-shuffled", "cnn-random", "cnn-chromosomal"]
 
 BINARY_MODELS: dict[str, tuple[str, dict[str, Any]]] = {
+    "ensemble": ("ensemble-classifier", {}),
+    NO_GENES: ("ensemble-classifier", {"gene_strength": 0}),
     "cancer-type": ("clinical-logistic", {"covariates": []}),
     "clinical": ("clinical-logistic", {}),
     "logistic": ("logistic", {}),

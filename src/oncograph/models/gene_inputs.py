@@ -11,6 +11,7 @@ from oncograph.errors import InputError, examples
 from oncograph.models.columns import gene_columns, gene_values
 from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import GeneScaler
+from oncograph.models.harmonising import comparable_logs
 from oncograph.models.reading import Reading
 from oncograph.stats.outcome import Array
 
@@ -69,8 +70,7 @@ class GeneInputs(Model):
         values = self._aligned(X, scaler.genes)
         if reading is None:
             return scaler.logs(values, scaler.units)
-        logs, units = scaler.comparable_logs(values, reading.asked)
-        reading.units.add(units)
+        logs = comparable_logs(scaler, values, reading)
         found = {
             "genes_found": (~np.isnan(logs)).mean(axis=0).round(4),
             "unlike_training": scaler.departures(logs)[0] > scaler.distance_limit,

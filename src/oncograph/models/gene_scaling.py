@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from oncograph.cohort.scale import CENTRED, NAMES, UNLOGGED, Units, detect_units
+from oncograph.cohort.scale import CENTRED, UNLOGGED, Units, detect_units
 from oncograph.errors import FitError, InputError
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import sorted_midranks
@@ -41,8 +41,8 @@ class GeneScaler:
     """What the training patients say about each kept gene. Matrices are (genes, patients).
 
     `quantiles` holds evenly spaced training quantiles on the log scale. `library_share` is each
-    gene's mean share of the reads, for counts only. `distance_limit` and `shift_sd` say how far
-    from the training patients samples may lie and still count as measured in the same way.
+    gene's mean share of the reads, for counts only. The last three fields sum up the training
+    patients' `departures`.
     """
 
     genes: list[str]
@@ -50,9 +50,11 @@ class GeneScaler:
     filtered: bool
     library_share: Array | None
     mean: Array
+    sd: Array
     lowest: Array
     highest: Array
     quantiles: Array
+    distance_median: float = np.nan
     distance_limit: float = np.inf
     shift_sd: float = np.inf
 
@@ -89,7 +91,8 @@ class GeneScaler:
             units=scale,
             filtered=filtered,
             library_share=share,
-            mean=_mean_and_sd(logs)[0],
+            mean=mean[kept],
+            sd=sd[kept],
             lowest=ordered[:, 0].copy(),
             highest=np.take_along_axis(ordered, known - 1, axis=1)[:, 0],
             quantiles=np.take_along_axis(ordered, knots, axis=1),
@@ -98,7 +101,12 @@ class GeneScaler:
         limit = max(1.25 * np.quantile(distances, 0.99), 2 * np.median(distances))
         # With few genes, one patient's distance is itself noisy.
         limit *= 1 + 3 / len(kept) ** 0.5
-        return replace(scaler, distance_limit=float(limit), shift_sd=float(shifts.std())), logs
+        return replace(
+            scaler,
+            distance_median=float(np.median(distances)),
+            distance_limit=float(limit),
+            shift_sd=float(shifts.std()),
+        ), logs
 
     @property
     def median(self) -> Array:
@@ -122,40 +130,12 @@ class GeneScaler:
         away[:, np.isnan(away).all(axis=0)] = 0
         return np.nanmedian(np.abs(away), axis=0), np.nanmedian(away, axis=0)
 
-    def _resembles_training(self, logs: Array) -> bool:
-        distance, shift = self.departures(logs)
-        # FPKM for TPM moves all genes one way. Many samples show a shift that one would not.
-        most_shift = max(self.shift_sd, 0.15) * (1.5 + 3.5 / len(shift) ** 0.5)
-        return bool(
-            np.median(distance) <= self.distance_limit and abs(np.median(shift)) <= most_shift
-        )
-
     def logs(self, values: Array, units: Units) -> Array:
         """New patients' values on the log scale, each patient alone."""
         library = None
-        if units == "counts":
-            if self.library_share is None:
-                raise InputError(
-                    f"The model was not trained on counts but on {NAMES[self.units]}. "
-                    "Convert the counts to the training unit."
-                )
+        if units == "counts" and self.library_share is not None:
             library = _library_size(values, self.library_share)
         return _log_scale(values, units, library)
-
-    def comparable_logs(self, values: Array, units: Units | None = None) -> tuple[Array, Units]:
-        """The log values under the first reading that makes them like the training data."""
-        for reading in [units] if units else self.readings:
-            if reading in UNLOGGED and (values < 0).any():
-                continue
-            logs = self.logs(values, reading)
-            if self._resembles_training(logs):
-                return logs, reading
-        raise InputError(
-            "The samples lie far from the training patients, so their risks would mean nothing. "
-            f"The model was trained on {NAMES[self.units]}; these look like "
-            f"{NAMES[units or detect_units(values)]} in another unit, or from another platform or "
-            "tissue. Give expression that was processed as the training data was."
-        )
 
     def scale(self, logs: Array, scaling: Scaling) -> Array:
         """Complete float32 inputs. A missing value counts as typical."""

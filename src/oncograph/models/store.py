@@ -19,15 +19,29 @@ from oncograph.graph.network import GeneNetwork
 from oncograph.io.results import results_folder, sha256, write_json
 from oncograph.models.catalogue import kind_of, model_class
 from oncograph.models.columns import CovariateEncoder
+from oncograph.models.ensemble.core import Borrowed
+from oncograph.models.ensemble.priors import ClinicalDesign
 from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import GeneScaler
+from oncograph.stats.bayes import Posterior
 from oncograph.stats.outcome import Array
 from oncograph.stats.regression import CoxFit
 
 FORMAT_VERSION = 1
 
 _MANIFEST, _ARRAYS = "model.json", "model.safetensors"
-_RECORDS = {kind.__name__: kind for kind in (CovariateEncoder, CoxFit, GeneNetwork, GeneScaler)}
+_RECORDS = {
+    kind.__name__: kind
+    for kind in (
+        Borrowed,
+        ClinicalDesign,
+        CovariateEncoder,
+        CoxFit,
+        GeneNetwork,
+        GeneScaler,
+        Posterior,
+    )
+}
 
 
 def _pack(value: Any, arrays: dict[str, Array]) -> Any:

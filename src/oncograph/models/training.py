@@ -64,12 +64,14 @@ class Trainer:
         optimiser = torch.optim.Adam(groups, fused=True)
         while True:
             for batch in np.array_split(rng.permutation(rows), batches):
-                output = self.forward(weights, batch, rng)
-                _, gradient = self.loss(output.detach().cpu().numpy(), batch)
-                if gradient.any():  # a batch with no event says nothing
-                    output.backward(torch.from_numpy(gradient).to(output))  # type: ignore[no-untyped-call]
-                    optimiser.step()
-                    optimiser.zero_grad()
+                # cuDNN would otherwise pick algorithms that differ from run to run.
+                with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
+                    output = self.forward(weights, batch, rng)
+                    _, gradient = self.loss(output.detach().cpu().numpy(), batch)
+                    if gradient.any():  # a batch with no event says nothing
+                        output.backward(torch.from_numpy(gradient).to(output))  # type: ignore[no-untyped-call]
+                        optimiser.step()
+                        optimiser.zero_grad()
             yield weights
 
     def best_epoch(

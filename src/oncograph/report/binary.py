@@ -9,6 +9,8 @@ import pandas as pd
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.metastasis import sampling_note
 from oncograph.evaluation.classification import BASELINES, Classification
+from oncograph.models.catalogue import NO_GENES
+from oncograph.models.ensemble.core import EnsembleCore
 from oncograph.report.binary_figures import reliability, roc_and_precision_recall
 from oncograph.report.page import Page, number
 from oncograph.report.training import LEAST_EVENTS, SKIPPED, with_interval
@@ -44,7 +46,8 @@ def _within_cancers(result: Classification, model: str) -> str:
             "predict better than chance" if own.interval[0] > 0.5 else "do not clearly beat chance"
         )
         return f"{opening}, so the genes {found} there."
-    gain = own - result.within["clinical"]
+    ensemble = isinstance(result.comparison.studies[0].models[model], EnsembleCore)
+    gain = own - result.within[NO_GENES if ensemble and NO_GENES in result.within else "clinical"]
     low, high = gain.interval
     found = "added to" if low > 0 else "did harm beside" if high < 0 else "added nothing clear to"
     return (

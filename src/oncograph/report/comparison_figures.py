@@ -9,10 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from oncograph.evaluation.comparison import Comparison
-from oncograph.report.survival_figures import GREY
-from oncograph.stats.accuracy import observed_risk
-
-_CALIBRATION_GROUPS = 5
+from oncograph.report.survival_figures import GREY, draw_calibration
 
 
 def _panels(count: int, height: float, **shared: bool) -> tuple[Figure, list[Axes]]:
@@ -97,18 +94,11 @@ def calibration_plots(comparison: Comparison) -> Figure:
         ):
             predicted = 1 - rows.survival_at_horizon.to_numpy()
             patients = cohort.X.index.get_indexer(rows.patient)
-            fifths = np.array_split(np.argsort(predicted), min(_CALIBRATION_GROUPS, len(rows)))
-            (lines[model],) = axes.plot(
-                [predicted[fifth].mean() for fifth in fifths],
-                [observed_risk(outcome[patients[fifth]], study.horizon) for fifth in fifths],
-                "o-",
-                color=colours[model],
-                markersize=3,
-                linewidth=1,
+            lines[model] = draw_calibration(
+                axes, outcome[patients], predicted, study.horizon, colours[model]
             )
-        axes.axline((0, 0), slope=1, color="black", linestyle=":", linewidth=1)
         title = f"{cohort.name}, by {study.horizon:g} {cohort.time_unit or ''}"
-        axes.set(title=title, xlim=(0, 1), ylim=(0, 1))
+        axes.set(title=title)
     figure.supxlabel("Predicted risk of the event", fontsize=10)
     figure.supylabel("Observed risk", fontsize=10)
     figure.legend(lines.values(), lines, loc="outside right upper", fontsize=8)

@@ -7,6 +7,7 @@ from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.scale import DESCRIPTIONS
 from oncograph.evaluation.tuning import INNER_FOLDS, Tuning
 from oncograph.models.catalogue import kind_of
+from oncograph.models.ensemble.core import EnsembleCore
 from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import FILTER_MEAN, FILTER_SD
 from oncograph.models.survival.base import SurvivalModel
@@ -17,7 +18,9 @@ def _genes(model: SurvivalModel) -> str:
     scaler = model.scaler_
     rule = f"had a log2 mean above {FILTER_MEAN} and an SD above {FILTER_SD}"
     scaling = (
-        "normal scores of their ranks" if model.scaling == "normal-scores" else "the range 0 to 1"
+        "normal scores of their ranks"
+        if getattr(model, "scaling", "") != "min-max"
+        else "the range 0 to 1"
     )
     return (
         f"Expression came as {DESCRIPTIONS[scaler.units]}. The {len(scaler.genes):,} genes that "
@@ -63,6 +66,19 @@ def _network(model: SurvivalModel) -> list[str]:
     ]
 
 
+def _ensemble(model: EnsembleCore) -> str:
+    if not model.gene_strength:
+        return "the ensemble's clinical part, without genes"
+    lent = (
+        f", and risk scores learned on {listed(model.borrowed.cohorts)}" if model.borrowed else ""
+    )
+    return (
+        f"a Bayesian average of linear models on up to {model.components} principal components of "
+        f"the genes and any covariates{lent}, under Gaussian priors of differing strength, each "
+        "weighted by its Laplace evidence"
+    )
+
+
 def _tuned(tuning: Tuning) -> str:
     return (
         f"Settings were chosen among {tuning.trials} trials ({tuning.sampler} search) by "
@@ -77,11 +93,17 @@ def methods_paragraph(
         f"We modelled {cohort.endpoint.name} in {len(cohort.X):,} patients of {cohort.name} "
         f"({cohort.events:,} events) with oncograph {version('oncograph')}."
     ]
-    if kind_of(model) != "clinical":
+    if isinstance(model, EnsembleCore):
+        sentences += [_genes(model), f"The model was {_ensemble(model)}."]
+        if model.early_weight:
+            sentences.append(
+                f"Events were weighted by the number at risk to the power {model.early_weight}."
+            )
+    elif kind_of(model) != "clinical":
         sentences += _network(model)
     if covariates := model.encoder_.columns:
         sentences.append(
-            f"The Cox layer took the covariates {listed(covariates)}, with unknown values set to "
+            f"The covariates were {listed(covariates)}, with unknown values set to "
             "the training mean."
         )
     sentences.append(
@@ -109,6 +131,8 @@ def methods_paragraph(
 
 
 def _binary_model(name: str, model: Model) -> str:
+    if isinstance(model, EnsembleCore):
+        return f"{name} is {_ensemble(model)}."
     kind = kind_of(model)
     clinical = ["cancer type"] * getattr(model, "cancer_type", True) + list(model.covariates or ())
     if kind == "clinical-logistic":

@@ -1,11 +1,15 @@
 """Figures for one model."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.typing import ColorType
 
 from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
 from oncograph.models.survival.base import RISK_GROUPS
+from oncograph.stats.accuracy import observed_risk
 from oncograph.stats.concordance import Estimate
 from oncograph.stats.curves import event_free_curve
 from oncograph.stats.outcome import Array, Outcome
@@ -73,4 +77,24 @@ def risk_group_curves(outcome: Outcome, group: Array, unit: TimeUnit | None) -> 
     table.set_title("Number at risk", loc="left")
     table.set(ylim=(2.5, -0.5), frame_on=False)
     table.tick_params(length=0, labelbottom=False)
+    return figure
+
+
+def draw_calibration(
+    axes: Axes, outcome: Outcome, predicted: Array, horizon: float, colour: ColorType
+) -> Line2D:
+    """Observed against predicted risk at the horizon, by fifths of the predictions."""
+    fifths = np.array_split(np.argsort(predicted), min(5, len(predicted)))
+    observed = [observed_risk(outcome[fifth], horizon) for fifth in fifths]
+    axes.axline((0, 0), slope=1, color="black", linestyle=":", linewidth=1)
+    axes.set(xlim=(0, 1), ylim=(0, 1))
+    means = [predicted[fifth].mean() for fifth in fifths]
+    return axes.plot(means, observed, "o-", color=colour, markersize=3, linewidth=1)[0]
+
+
+def calibration_plot(outcome: Outcome, predicted: Array, horizon: float, unit: TimeUnit) -> Figure:
+    figure = Figure(figsize=(4.4, 4.2))
+    axes = figure.subplots()
+    draw_calibration(axes, outcome, predicted, horizon, BLUE)
+    axes.set(xlabel=f"Predicted risk by {horizon:g} {unit}", ylabel="Observed risk")
     return figure

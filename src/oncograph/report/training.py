@@ -10,6 +10,7 @@ from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.covariates import RECOGNISED
 from oncograph.evaluation.description import covariate_summary
 from oncograph.evaluation.validation import SHRUNKEN, Validation
+from oncograph.models.catalogue import NO_GENES
 from oncograph.report.page import Page, number
 from oncograph.report.survival_figures import c_index_intervals, risk_group_curves
 from oncograph.stats.concordance import Estimate
@@ -55,7 +56,7 @@ def verdict(report: TrainingReport) -> str:
     own = validation.c_index[report.model]
     if report.cohort.events < LEAST_EVENTS or np.isnan(own.value):
         return "There are too few comparable events to tell how well the model predicts."
-    if report.model == "clinical":
+    if report.model in ("clinical", NO_GENES):
         return f"This model uses no genes. Its C-index is {with_interval(own)}."
     if "clinical" not in validation.c_index:
         found = (
@@ -77,8 +78,8 @@ def verdict(report: TrainingReport) -> str:
         return f"The genes added nothing clear to the clinical variables: {change}."
     if validation.gain_over(SHRUNKEN).interval[0] <= 0:
         return (
-            f"The genes may add to the clinical variables: {change}. But the gain is not clear "
-            "against a clinical model with shrunken coefficients, which also uses no genes."
+            f"The model beats the plain clinical one: {change}. But the genes added nothing clear "
+            "to its own clinical part, whose coefficients are shrunken."
         )
     return f"The genes added to the clinical variables: {change}."
 

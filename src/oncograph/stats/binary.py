@@ -1,9 +1,11 @@
 """The logistic loss, and calibration of scores into probabilities."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
+from oncograph.stats.newton import newton
 from oncograph.stats.outcome import Array
 
 
@@ -13,15 +15,24 @@ def log_loss(logit: Array, label: Array) -> tuple[float, Array]:
     return float((np.logaddexp(0, logit) - label * logit).sum()), expit(logit) - label
 
 
+@dataclass(frozen=True)
+class LogisticLikelihood:
+    label: Array
+
+    def loss_and_gradient(self, risk: Array) -> tuple[float, Array]:
+        return log_loss(risk, self.label)
+
+    def score_and_information(self, risk: Array, x: Array) -> tuple[Array, Array]:
+        probability = expit(risk)
+        weighted = x * np.sqrt(probability * (1 - probability))[:, None]
+        return (self.label - probability) @ x, weighted.T @ weighted
+
+
 def platt(offset: Array, score: Array, label: Array, l2: float) -> Array:
     """The intercept and slope that make `offset + intercept + slope * score` the log odds.
 
     A ridge on both keeps a few patients from moving the odds far from `offset`.
     """
     design = np.column_stack([np.ones(len(score)), score])
-
-    def objective(beta: Array) -> tuple[float, Array]:
-        loss, gradient = log_loss(offset + design @ beta, label)
-        return float(loss + l2 / 2 * beta @ beta), gradient @ design + l2 * beta
-
-    return np.asarray(minimize(objective, np.zeros(2), jac=True).x)
+    solution = newton(LogisticLikelihood(label), design, l2, offset)
+    return solution[0] if solution else np.zeros(2)

@@ -68,39 +68,41 @@ class RiskSets:
 
 
 class PartialLikelihood:
-    """The stratified partial likelihood of one set of patients, as a function of their risks."""
+    """The stratified partial likelihood of one set of patients, as a function of their risks.
 
-    def __init__(self, outcome: Outcome, ties: Ties = "efron") -> None:
+    `emphasis` scales the term of each patient's event, and must be equal for tied events.
+    """
+
+    def __init__(
+        self, outcome: Outcome, ties: Ties = "efron", emphasis: Array | None = None
+    ) -> None:
         self.events = int(outcome.event.sum())
-        self._strata = [
-            (rows, RiskSets(outcome[rows], ties))
-            for rows in outcome.strata()
-            if outcome.event[rows].any()
-        ]
+        self._strata = []
+        for rows in outcome.strata():
+            if outcome.event[rows].any():
+                sets = RiskSets(outcome[rows], ties)
+                scale = (
+                    np.ones(len(sets.events)) if emphasis is None else emphasis[rows][sets.events]
+                )
+                self._strata.append((rows, sets, scale))
 
     def loss_and_gradient(self, risk: Array) -> tuple[float, Array]:
         """The negative log partial likelihood, summed over events, and its gradient in `risk`."""
         loss, gradient = 0.0, np.zeros(len(risk))
-        for rows, sets in self._strata:
+        for rows, sets, scale in self._strata:
             own = risk[rows].astype(float)
             weight, total = sets.weights(own)
-            loss += float((np.log(total) + own.max() - own[sets.events]).sum())
-            residual = weight * sets.spread(1 / total)
-            residual[sets.events] -= 1
+            loss += float(scale @ (np.log(total) + own.max() - own[sets.events]))
+            residual = weight * sets.spread(scale / total)
+            residual[sets.events] -= scale
             gradient[rows] = residual
         return loss, gradient
 
-    def score_and_information(
-        self, risk: Array, x: Array, weight: Array | None = None
-    ) -> tuple[Array, Array]:
-        """The score (p,) and information (p, p) for the columns of `x` (patients, p).
-
-        `weight` scales each event's term, and must be equal for tied events.
-        """
+    def score_and_information(self, risk: Array, x: Array) -> tuple[Array, Array]:
+        """The score (p,) and information (p, p) for the columns of `x` (patients, p)."""
         score, information = np.zeros(x.shape[1]), np.zeros((x.shape[1], x.shape[1]))
-        for rows, sets in self._strata:
+        for rows, sets, scale in self._strata:
             own = x[rows]
-            scale = np.ones(len(sets.events)) if weight is None else weight[rows][sets.events]
             hazard, total = sets.weights(risk[rows])
             mean = sets.sums(own * hazard[:, None]) / total[:, None]
             score += scale @ (own[sets.events] - mean)

@@ -7,9 +7,9 @@ from scipy.special import chdtrc
 
 from oncograph.stats.cox import PartialLikelihood, Ties
 from oncograph.stats.curves import kaplan_meier
+from oncograph.stats.newton import newton
 from oncograph.stats.outcome import Array, Outcome
 
-_MOST_STEPS = 60
 # The ridge that holds coefficients finite where the likelihood has no maximum.
 _RESCUE_L2 = 1.0
 
@@ -36,27 +36,6 @@ def _independent_columns(information: Array, scale: float) -> list[int]:
     return kept
 
 
-def _newton(likelihood: PartialLikelihood, x: Array, l2: float) -> tuple[Array, Array] | None:
-    def loss(beta: Array) -> float:
-        return float(likelihood.loss_and_gradient(x @ beta)[0] + l2 / 2 * beta @ beta)
-
-    beta = np.zeros(x.shape[1])
-    current = loss(beta)
-    for _ in range(_MOST_STEPS):
-        score, information = likelihood.score_and_information(x @ beta, x)
-        information += l2 * np.eye(len(beta))
-        # Information drains away along a direction in which the likelihood rises for ever.
-        if np.linalg.eigvalsh(information)[0] < 1e-9:
-            return None
-        step = np.linalg.solve(information, score - l2 * beta)
-        if np.abs(step).max() < 1e-7:
-            return beta + step, np.linalg.inv(information)
-        while (trial := loss(beta + step)) > current + 1e-9 * (1 + abs(current)):
-            step /= 2
-        beta, current = beta + step, trial
-    return None
-
-
 def fit_cox(x: Array, outcome: Outcome, ties: Ties = "efron", l2: float = 0.0) -> CoxFit:
     """Maximise the partial likelihood minus `l2 / 2 * |standardised coefficients|^2`."""
     columns = x.shape[1]
@@ -71,7 +50,7 @@ def fit_cox(x: Array, outcome: Outcome, ties: Ties = "efron", l2: float = 0.0) -
     kept = _independent_columns(information + l2 * np.eye(columns), max(likelihood.events, 1))
     if not kept:
         return CoxFit(coefficients, covariance, False)
-    solution = _newton(likelihood, standard[:, kept], l2)
+    solution = newton(likelihood, standard[:, kept], l2, np.zeros(len(x)))
     if solution is None:
         rescued = fit_cox(x, outcome, ties, 2 * l2 + _RESCUE_L2)
         return CoxFit(rescued.coefficients, rescued.covariance, True)
@@ -96,10 +75,10 @@ def schoenfeld_test(x: Array, outcome: Outcome, ties: Ties = "efron") -> tuple[A
 
     risk = x @ fit.coefficients
     standard = (x[:, used] - x[:, used].mean(axis=0)) / x[:, used].std(axis=0)
-    likelihood = PartialLikelihood(outcome, ties)
-    score, cross = likelihood.score_and_information(risk, standard, clock)
-    _, plain = likelihood.score_and_information(risk, standard)
-    _, timed = likelihood.score_and_information(risk, standard, clock**2)
+    (_, plain), (score, cross), (_, timed) = (
+        PartialLikelihood(outcome, ties, clock**power).score_and_information(risk, standard)
+        for power in range(3)
+    )
     variance = timed - cross @ np.linalg.solve(plain, cross)
     if np.linalg.eigvalsh(variance)[0] < 1e-10:
         return p_values, np.nan

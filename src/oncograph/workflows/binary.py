@@ -11,7 +11,7 @@ from oncograph.evaluation.classification import BASELINES, Classification
 from oncograph.evaluation.comparison import Study
 from oncograph.evaluation.splits import BINARY_FOLDS, Protocol
 from oncograph.io.results import check_free, results_folder, write_csv
-from oncograph.models.catalogue import BINARY_CONTROLS, BINARY_PAPER
+from oncograph.models.catalogue import BINARY_CONTROLS, BINARY_PAPER, DEFAULT_MODEL
 from oncograph.models.store import write_model
 from oncograph.report.binary import PaperTables, verdict, write_binary_report
 from oncograph.report.methods import binary_methods
@@ -56,7 +56,7 @@ def _show(cohort: Cohort, result: Classification | None, model: str, out: Path) 
 def train_binary(inputs: Inputs, run: Run, name: str | None, splits: int | None) -> None:
     check_free(run.out, "train", run.overwrite)
     settings, cohort = Settings(inputs, run), _read(inputs)
-    name = (name or ("dr-gcn" if inputs.gene_disease else "logistic")).lower()
+    name = (name or DEFAULT_MODEL).lower()
     models = settings.models([name], cohort)
     record = inputs.record("train", model=name, splits=splits, **asdict(run))
     result, parts = None, []
@@ -90,7 +90,7 @@ def compare_binary(
     command = "reproduce" if as_paper else "compare"
     check_free(run.out, command, run.overwrite)
     settings, cohort = Settings(inputs, run), _read(inputs, paper_rules=as_paper)
-    names = _model_names(asked or "paper,controls,logistic", inputs)
+    names = _model_names(asked or "ensemble,paper,controls", inputs)
     models = settings.models(names, cohort, metastasis_paper.settings if as_paper else lambda _: {})
     # Links that miss a cancer are bad input, not a fault of one fit.
     cancers = list(cohort.label_counts().index)

@@ -22,7 +22,7 @@ def model_names(asked: str | None, cohort: Cohort, network: bool) -> list[str]:
         "paper": paper_models(network=network, covariates=bool(cohort.covariates)),
         "controls": CONTROLS,
     }
-    words = comma_list((asked or "paper,surv-gcnn-shuffled").lower())
+    words = comma_list((asked or "ensemble,paper,surv-gcnn-shuffled").lower())
     names = [name for word in words for name in groups.get(word, [word])]
     return list(dict.fromkeys(["clinical"] * bool(cohort.covariates) + names))
 

@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,8 @@ from oncograph.cohort.patients import Paths, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.results import sha256
+from oncograph.models.ensemble.borrowing import Lenders
+from oncograph.models.ensemble.core import Borrowed
 from oncograph.workflows.options import Data
 
 _LIBRARIES = ("oncograph", "numpy", "scipy", "pandas", "scikit-learn", "torch")
@@ -41,6 +43,7 @@ def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[st
 class Inputs:
     expression: list[Path]
     data: Data
+    borrowed: dict[str, Borrowed] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.expression:
@@ -63,6 +66,10 @@ class Inputs:
     def gene_disease(self) -> dict[str, list[str]] | None:
         path = self.data.gene_disease
         return read_gene_disease(path, self.gene_table) if path else None
+
+    @cached_property
+    def lenders(self) -> Lenders:
+        return Lenders(self.data.borrow, self.data.clinical, self.gene_table)
 
     @property
     def binary(self) -> bool:
@@ -98,6 +105,9 @@ class Inputs:
                 + " DR-GCN takes it as directed."
                 * (network.directed and cohort.binary)
             )
+        if data.borrow:
+            self.borrowed[cohort.name] = self.lenders.lend_to(cohort)
+            cohort.ledger.notes += self.borrowed[cohort.name].notes
         return replace(cohort, units={name: data.units or u for name, u in cohort.units.items()})
 
     def record(
@@ -105,5 +115,5 @@ class Inputs:
     ) -> dict[str, Any]:
         data = self.data
         optional = [path for path in (data.network, data.gene_disease, data.gene_table) if path]
-        files = [*self.expression, *data.clinical, *optional, *more_files]
+        files = [*self.expression, *data.clinical, *optional, *self.lenders.files, *more_files]
         return run_record(command, files, expression=self.expression, **asdict(data), **arguments)

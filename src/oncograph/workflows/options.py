@@ -19,6 +19,9 @@ class Data:
         A gene network, as an edge list.
     gene_disease
         Gene-cancer links for `dr-gcn`: a DisGeNET or CancerMine table, or a GMT file.
+    borrow
+        Other cohorts for `ensemble` to learn from: a file, or a folder of them. Repeatable. The
+        patients under study are left out of them.
     endpoint
         OS, DSS, PFI, DFI or time-to-metastasis; or the yes/no outcomes metastasis and
         new-tumor-event. OS unless told.
@@ -47,6 +50,7 @@ class Data:
     covariates: str | None = None
     network: Path | None = None
     gene_disease: Path | None = None
+    borrow: list[Path] = field(default_factory=list)
     endpoint: str | None = None
     label: str | None = None
     time: str | None = None

@@ -9,16 +9,20 @@ from oncograph.cohort.genes import read_gene_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import sampling_note
 from oncograph.cohort.new_patients import read_patients
+from oncograph.cohort.patients import cohort_name
 from oncograph.cohort.scale import DESCRIPTIONS
 from oncograph.errors import InputError, about, examples
 from oncograph.evaluation.scoring import standard_times
 from oncograph.io.results import check_free, results_folder, write_csv
+from oncograph.models.catalogue import kind_of
+from oncograph.models.ensemble.core import EnsembleCore
 from oncograph.models.estimator import Model
-from oncograph.models.reading import Reading
+from oncograph.models.reading import HARMONISED, Reading
 from oncograph.models.store import load_model, model_files
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.outcome import Array
 from oncograph.workflows.console import say
+from oncograph.workflows.external import external_validation
 from oncograph.workflows.inputs import run_record
 from oncograph.workflows.options import Data
 
@@ -54,6 +58,8 @@ def _trust_columns(
             + ("." if found == 1 else "; the others count as typical, which draws risks together.")
         )
         notes += [f"Scale: {DESCRIPTIONS[units]}." for units in sorted(reading.units)]
+        if reading.harmonised:
+            notes.append(HARMONISED)
         if len(unlike := X.index[table.unlike_training]):
             notes.append(f"Unlike the training patients, so doubtful: {examples(unlike)}.")
     return table
@@ -84,17 +90,34 @@ def predict(
     with about(expression):
         risk = model.predict_risk(X, reading)
         tables = [pd.DataFrame({"risk": risk}, X.index)]
+        if isinstance(model, EnsembleCore):
+            interval = model.risk_interval(X, Reading(data.units))
+            tables.append(pd.DataFrame(interval, X.index, ["risk_low", "risk_high"]))
         if isinstance(model, SurvivalModel):
             tables.append(_survival_columns(model, X, risk, times, ledger.notes))
         else:
             tables.append(X[[COHORT]])
             ledger.notes.append(sampling_note(model.endpoint))
-    tables.append(_trust_columns(model, X, reading, ledger.notes))
+    predictions = pd.concat([*tables, _trust_columns(model, X, reading, ledger.notes)], axis=1)
+    validation = external_validation(model, expression, data, X, predictions, ledger)
 
     files = [*model_files(folder), expression, *data.clinical, *filter(None, [data.gene_table])]
     arguments = {"model": folder, "expression": expression, "at": times, "cohort": cohort}
     record = run_record("predict", files, **arguments, **vars(data))
     record |= {"time_unit": getattr(model, "time_unit", None), "notes": ledger.lines()}
     with results_folder(out, record, overwrite) as scratch:
-        write_csv(scratch / "predictions.csv", pd.concat(tables, axis=1).reset_index())
+        write_csv(scratch / "predictions.csv", predictions.reset_index())
+        if validation:
+            from oncograph.report.external import verdict, write_external_report
+
+            write_external_report(validation, ledger.lines(), scratch)
+            labels = {
+                "cohort": cohort_name(expression),
+                "model": kind_of(model),
+                "split": "external",
+            }
+            write_csv(scratch / "scores.csv", pd.DataFrame([labels | validation.scores]))
     say(f"Scored {len(X):,} patient{'s' * (len(X) > 1)}: {out / 'predictions.csv'}", ledger.lines())
+    if validation:
+        say(verdict(validation))
+        say(f"Report: {out / 'report.html'}")

@@ -20,6 +20,7 @@ from oncograph.workflows.options import Run
 
 # Parameters that have an option of their own.
 _OPTIONS = (
+    "borrowed",
     "covariates",
     "endpoint",
     "strata",
@@ -57,7 +58,7 @@ class Settings:
             if not equals:
                 raise InputError(f"--set {setting} has no value. Write it as PARAMETER=VALUE.")
             if parameter in _OPTIONS:
-                raise InputError(f"Set {parameter} with --{parameter.replace('_', '-')} instead.")
+                raise InputError(f"{parameter} has an option of its own. See --help.")
             self._asked[model, parameter] = _value(text.strip())
 
     @property
@@ -76,6 +77,7 @@ class Settings:
             "units": self.inputs.data.units or "auto",
             "network": self.inputs.network,
             "gene_disease": self.inputs.gene_disease,
+            "borrowed": self.inputs.borrowed.get(cohort.name),
             "gene_table": self.inputs.gene_table,
             "random_state": self.run.seed,
             "device": self.run.device,
@@ -106,6 +108,8 @@ class Settings:
                     f"--set: no model {f'named {target!r} ' * bool(target)}takes {parameter!r}. "
                     f"Choose among {examples(choices or models, 30)}."
                 )
+        if self.inputs.borrowed and not any(hasattr(m, "borrowed") for m in models.values()):
+            raise InputError("Only `ensemble` can borrow. Choose it, or leave out --borrow.")
         if self.run.device == "cuda" and not self.run.scheduler:
             from oncograph.models.training import choose_device
 

@@ -52,7 +52,7 @@ def demo(run: Run) -> None:
     simulation = simulate(seed=run.seed)
     with tempfile.TemporaryDirectory() as scratch:
         files = simulation.write(Path(scratch))
-        data = Data(clinical=[files["clinical"]], network=files["network"])
+        data = Data(clinical=[files["clinical"]])
         _train_one(Inputs([files["expression"]], data), run, None, None, simulation)
 
 
@@ -81,6 +81,8 @@ def _train_one(
     notes = cohort.describe()
     if cohort.covariates and not model.covariates:
         notes.append(f"{name} uses genes alone; {name}+clinical takes the covariates too.")
+    if inputs.network and not hasattr(model, "network"):
+        notes.append(f"{name} makes no use of the network; --model surv-gcnn does.")
     say(repr(cohort), notes)
     record = inputs.record("train", model=name, splits=splits, **asdict(run))
 

@@ -85,7 +85,7 @@ class BinaryModel(ClassifierMixin, Model):  # type: ignore[misc]
             terms.append(indicators * (cohort >= 0)[:, None])
         return np.asarray(_CLINICAL_SCALE * np.hstack(terms))
 
-    def predict_risk(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+    def _with_cohorts(self, X: pd.DataFrame, reading: Reading | None) -> tuple[pd.DataFrame, Array]:
         check_is_fitted(self, "classes_")
         X = as_table(X)
         cohort = self._cohort_of(X)
@@ -95,11 +95,15 @@ class BinaryModel(ClassifierMixin, Model):  # type: ignore[misc]
                 f"The model has not seen the cohort {given}; it knows {examples(self.cohorts_, 40)}"
                 ". If the patients belong to one of those, name it with --cohort."
             )
-        return np.asarray(expit(self._logit(X, cohort, reading)))
+        return X, cohort
+
+    def predict_risk(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        return np.asarray(expit(self._logit(*self._with_cohorts(X, reading), reading)))
 
     def predict_proba(self, X: pd.DataFrame) -> Array:
         """The probabilities of 0 and of 1, shape (patients, 2)."""
-        risk = self.predict_risk(X, Reading())
+        with Reading() as reading:
+            risk = self.predict_risk(X, reading)
         return np.column_stack([1 - risk, risk])
 
     def predict(self, X: pd.DataFrame) -> Array:

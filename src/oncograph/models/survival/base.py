@@ -106,7 +106,8 @@ class SurvivalModel(Model):
 
     def predict(self, X: pd.DataFrame) -> Array:
         """Each patient's log hazard relative to the average training patient."""
-        return self.predict_risk(X, Reading())
+        with Reading() as reading:
+            return self.predict_risk(X, reading)
 
     def predict_survival(self, X: pd.DataFrame, times: ArrayLike) -> pd.DataFrame:
         """The probability of no event by each time: patients in rows, `times` in columns.

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from oncograph.models.gene_scaling import Scaling
 from oncograph.models.network import Network
-from oncograph.models.sharing import shared
 from oncograph.models.starts import glorot
 from oncograph.models.survival.base import START_L2
 from oncograph.models.survival.gene_model import GeneModel
@@ -102,12 +101,7 @@ class NeuralCox(Network, GeneModel):
         )
 
     def _fit(self, X: pd.DataFrame, covariates: Array, outcome: Outcome) -> Array:
-        logs = self._fit_genes(X)
-        scaled = shared(
-            ("scaled", id(self.scaler_), self.scaling),
-            lambda: self.scaler_.scale(logs, self.scaling),
-        )
-        features = self._fit_features(logs, scaled)
+        features = self._fit_features(*self._fit_genes(X, self.scaling))
         self._fit_centring(features)
         features, covariates = self._centred(features), self.encoder_.min_max(covariates)
         rng = np.random.default_rng(self.random_state)

@@ -1,0 +1,1 @@
+"""The default model: a Bayesian mixture of linear models, for either kind of outcome."""

@@ -1,0 +1,162 @@
+"""What the survival and the yes/no ensemble share."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils.extmath import randomized_svd
+
+from oncograph.models.ensemble.priors import GENE_STRENGTHS, ClinicalDesign, gene_prior, joint
+from oncograph.models.gene_inputs import GeneInputs
+from oncograph.models.reading import Reading
+from oncograph.models.sharing import shared
+from oncograph.stats.bayes import mixture
+from oncograph.stats.curves import Z_95
+from oncograph.stats.newton import Likelihood
+from oncograph.stats.outcome import Array
+
+# A cohort that shares fewer genes with the model has little to lend.
+_LEAST_SHARED_GENES = 50
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Borrowed:
+    """What other cohorts learned: each one's log hazard for a normal score of each gene.
+
+    `coefficients` is (genes, cohorts). `notes` says what was read and left out.
+    """
+
+    cohorts: list[str]
+    genes: list[str]
+    coefficients: Array
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        return f"Borrowed({', '.join(self.cohorts)})"
+
+
+def principal_axes(scores: Array, weights: Array, count: int) -> Array:
+    """(genes, count): from centred scores to components whose variances sum to about 1."""
+    scale = (weights / np.linalg.norm(weights)).astype(np.float32)
+    # A fixed start: the components are a property of the data, not a draw.
+    axes = randomized_svd(scores * scale, min(count, *scores.shape), n_iter=3, random_state=0)[2]
+    return np.asarray(axes.T * scale[:, None])
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class EnsembleCore(GeneInputs):
+    """Linear models that differ in how much they expect of genes and covariates, averaged by how
+    well each explains the training patients.
+
+    Parameters
+    ----------
+    borrowed : from `read_borrowed`.
+    gene_strength : scales the prior on all gene effects; 0 leaves genes out.
+    components : the most principal components of the genes.
+    clinical_prior : expect age, stage and grade to act as they do in most cancers.
+    stage_guidance : expect genes that go with stage and grade to go with the outcome.
+    """
+
+    borrowed: Borrowed | None = None
+    gene_strength: float = 1.0
+    components: int = 100
+    clinical_prior: bool = True
+    stage_guidance: bool = True
+
+    ranges: ClassVar[dict[str, tuple[float, float]]] = {
+        "gene_strength": (0, 100),
+        "components": (1, 5000),
+    }
+
+    @property
+    def search_space(self) -> dict[str, tuple[float, float]]:  # type: ignore[override]
+        return {"gene_strength": (0.25, 4.0)} if self.gene_strength else {}
+
+    def _design(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        raise NotImplementedError
+
+    def _to_risk(self, score: Array) -> Array:
+        raise NotImplementedError
+
+    def without_genes(self) -> Self:
+        """The ensemble's own clinical part: what its genes have to beat."""
+        bare: Self = clone(self).set_params(gene_strength=0, borrowed=None)
+        return bare
+
+    def _borrowed_axes(self, centred: Array, genes: list[str]) -> Array:
+        """From scores to the lenders' mean risk, then to each one's, scaled to unit variance."""
+        if not self.borrowed:
+            return np.empty((len(genes), 0))
+        place = self._names.locate(genes, self.borrowed.genes)
+        each = self.borrowed.coefficients[place] * (place >= 0)[:, None]
+        each = each[:, np.count_nonzero(each, axis=0) >= _LEAST_SHARED_GENES]
+        if not each.shape[1]:
+            return np.asarray(each)
+        risks = centred @ each
+        return np.column_stack([each.mean(axis=1) / risks.mean(axis=1).std(), each / risks.std()])
+
+    def _fit_members(
+        self,
+        likelihood: Likelihood,
+        covariates: Array,
+        cohorts: Array | None,
+        scores: Array,
+        genes: list[str],
+        weights: Array,
+        scaler: Hashable,
+    ) -> Array:
+        """Learn the posterior from (patients, genes) normal scores; return the training design.
+
+        `scaler` tells these scores from those of other models on the same patients.
+        """
+        self.clinical_ = ClinicalDesign.fit(self.encoder_, covariates, survival=cohorts is None)
+        self.gene_centre_ = scores.mean(axis=0)
+        centred = scores - self.gene_centre_
+        axes = shared(
+            ("axes", scaler, self.components),
+            lambda: principal_axes(centred, weights, self.components),
+        )
+        borrowed = self._borrowed_axes(centred, genes)
+        self.axes_ = np.hstack([axes, borrowed], dtype=np.float32)
+        features = (centred @ self.axes_).astype(float)
+        extent = self.clinical_.standard(covariates) @ self.clinical_.extent * self.stage_guidance
+
+        count = None if cohorts is None else cohorts.shape[1]
+        clinical = self.clinical_.priors(count, informed=self.clinical_prior)
+        # Without covariates, leaving genes out would leave no ranking at all.
+        strengths = {s: odds for s, odds in GENE_STRENGTHS.items() if s or covariates.shape[1]}
+        if not self.gene_strength:
+            strengths = {0.0: 1.0}
+        sources, components = max(borrowed.shape[1] - 1, 0), features[:, : axes.shape[1]]
+        members = [
+            joint(
+                prior, gene_prior(components, extent, sources, strength * self.gene_strength), odds
+            )
+            for strength, odds in strengths.items()
+            for prior in clinical
+        ]
+        design = np.hstack([self.clinical_.columns(covariates, cohorts), features])
+        self.posterior_, shares = mixture(likelihood, design, members)
+        by_strength = shares.reshape(len(strengths), -1).sum(axis=1)
+        self.gene_shares_ = {
+            f"{s:g}": float(w) for s, w in zip(strengths, by_strength, strict=True)
+        }
+        self.lenders_ = sources
+        return design
+
+    def _gene_columns_of(self, scores: Array) -> Array:
+        # In float64, so that rounding cannot make a risk depend on the rest of its batch.
+        return np.asarray((scores - self.gene_centre_).astype(float) @ self.axes_.astype(float))
+
+    def risk_interval(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        design = self._design(X, reading)
+        score, margin = design @ self.posterior_.mean, Z_95 * self.posterior_.spread(design)
+        return self._to_risk(np.column_stack([score - margin, score + margin]))
+
+    def predict_interval(self, X: pd.DataFrame) -> Array:
+        """The 95% credible interval of each patient's risk, shape (patients, 2)."""
+        with Reading() as reading:
+            return self.risk_interval(X, reading)

@@ -1,0 +1,77 @@
+"""The outcomes that come with patients to be scored, if there are any."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from oncograph.cohort.assembly import read_cohort
+from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
+from oncograph.cohort.outcomes import ENDPOINTS
+from oncograph.errors import InputError
+from oncograph.evaluation.external import ExternalValidation, validate
+from oncograph.models.estimator import Model
+from oncograph.models.survival.base import SurvivalModel
+from oncograph.workflows.options import Data
+
+LEAST_PATIENTS = 10
+
+
+def _own_outcome(model: Model, data: Data) -> Data:
+    """The options that would read the outcome that the model was trained on."""
+    name = model.endpoint
+    if name in (*LABEL_ENDPOINTS, TIME_TO_METASTASIS):
+        return replace(data, endpoint=name)
+    if not isinstance(model, SurvivalModel):
+        return replace(data, label=name or "label")
+    if name in (None, "survival", ENDPOINTS["OS"]):
+        return data
+    codes = {words: code for code, words in ENDPOINTS.items()}
+    if name not in codes:
+        raise InputError("Name the outcome's columns with --time and --event.")
+    return replace(data, endpoint=codes[name])
+
+
+def external_validation(
+    model: Model,
+    expression: Path,
+    data: Data,
+    X: pd.DataFrame,
+    predictions: pd.DataFrame,
+    ledger: Ledger,
+) -> ExternalValidation | None:
+    """Outcomes that cannot be used are an error if the options named them, and else a note."""
+    asked = bool(data.endpoint or data.time or data.event or data.label)
+    if not asked and (not data.clinical or len(X) < LEAST_PATIENTS):
+        return None
+    try:
+        if (seen := model.trained_on(X.index)).all():
+            raise InputError("All of these ids are those of training patients.")
+        data = data if asked else _own_outcome(model, data)
+        cohort = read_cohort(
+            expression,
+            data.clinical,
+            endpoint=data.endpoint,
+            time=data.time,
+            event=data.event,
+            label=data.label,
+            time_unit=data.time_unit,
+            entry=data.entry,
+            covariates=[],
+        )
+        if cohort.binary == isinstance(model, SurvivalModel):
+            raise InputError("That outcome is of another kind than the model's. Name another.")
+        unseen = cohort.X.index.isin(X.index[~seen])
+        cohort = replace(cohort, X=cohort.X[unseen], y=cohort.y[unseen])
+        if len(cohort.X) < LEAST_PATIENTS or not cohort.events:
+            raise InputError(f"It takes {LEAST_PATIENTS} new patients with outcomes, and an event.")
+    except InputError as error:
+        if asked:
+            raise
+        ledger.notes.append(f"No validation report. {error}")
+        return None
+    if seen.any():
+        ledger.notes.append(f"The validation leaves out {seen.sum():,} training patients.")
+    ledger.notes.append(f"Validated on {len(cohort.X):,} patients with a usable outcome.")
+    return validate(model, X, predictions, cohort)

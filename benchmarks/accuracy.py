@@ -1,7 +1,7 @@
 """The accuracy and ablation tables of docs/results.md.
 
     pip install pycox geneicl
-    python benchmarks/accuracy.py DATA [--fits FOLDER] [--no-peers]
+    python benchmarks/accuracy.py DATA [--fits FOLDER] [--peers [NAME...]]
 
 DATA is the folder of real cohorts that docs/results.md describes. Finished fits are kept in
 FOLDER, so a run that is stopped carries on.
@@ -50,7 +50,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--fits", type=Path)
-    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     options = parser.parse_args()
     tcga = options.data / "tcga"
     network = og.read_network(options.data / "networks/STRING.v11.5.high_confidence.tsv.gz")
@@ -60,7 +60,7 @@ def main():
         for path in sorted((tcga / kind).iterdir()):
             cohort = og.read_cohort(path, tcga / "clinical.tsv")
             models = our_models(lenders.lend_to(cohort), network) | (
-                {} if options.no_peers else PEERS
+                {name: PEERS[name] for name in options.peers}
             )
             result = og.compare(cohort, models, **protocol)
             result.require_every_fit()

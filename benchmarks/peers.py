@@ -51,7 +51,7 @@ class Coxnet(WithCurves):
     def learn(self, clinical, genes, y):
         x = self.features(clinical, genes)
         factors = np.repeat([0.01, 1], [clinical.shape[1], genes.shape[1]])
-        settings = {"l1_ratio": 0.05, "penalty_factor": factors, "tol": 1e-4}
+        settings = {"l1_ratio": 0.05, "penalty_factor": factors, "tol": 1e-4, "max_iter": 1000}
         # The path starts where the first gene enters.
         first = CoxnetSurvivalAnalysis(l1_ratio=0.05, n_alphas=2, alpha_min_ratio=0.99).fit(
             genes, y

@@ -100,7 +100,7 @@ def library(large, tmp_path):
     values, folder = simulation.expression, tmp_path / "library"
     folder.mkdir()
     values.iloc[:, :80].to_csv(tmp_path / "study.csv")
-    values.iloc[:, :90].to_csv(folder / "renamed.csv")
+    values.iloc[:, :300].to_csv(folder / "renamed.csv")
     (2 ** values.iloc[::-1, 70:600]).to_csv(folder / "overlapping.csv")
     values.iloc[:, :80].add_prefix("alias-").to_csv(folder / "anonymous.csv")
     aliases = simulation.clinical.assign(patient="alias-" + simulation.clinical.patient)

@@ -116,8 +116,8 @@ class Lenders:
                 notes.append(f"Not borrowed: {lender}")
                 continue
             same = shared_patients(lender, study)
-            if same.mean() >= 0.5:
-                notes.append(f"Not borrowed: {path.name} holds the patients under study.")
+            if lender.name == study.name or 2 * same.sum() >= min(len(lender.X), len(study.X)):
+                notes.append(f"Not borrowed: {path.name} is, or holds, the cohort under study.")
             elif lender.y["event"][~same].sum() < _LEAST_EVENTS:
                 notes.append(f"Not borrowed: {path.name} has under {_LEAST_EVENTS} events.")
             else:

@@ -1,0 +1,81 @@
+"""Models saved by released versions must open and predict as they did.
+
+`saved_models/format-N` is written once, by running this file, when format N is new. It is never
+written again.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.base import is_classifier
+
+import oncograph as og
+from oncograph.cohort.genes import GeneTable, shipped_table
+from oncograph.cohort.simulation import simulate
+from oncograph.models.catalogue import CLASSES, model_class
+from oncograph.models.ensemble.core import Borrowed
+from oncograph.models.store import FORMAT_VERSION
+
+ROOT = Path(__file__).parent / "saved_models"
+CURRENT = ROOT / f"format-{FORMAT_VERSION}"
+
+
+def outputs(model, X):
+    parts = (
+        [model.predict_proba(X)]
+        if is_classifier(model)
+        else [model.predict(X), model.predict_survival(X, [365])]
+    )
+    if hasattr(model, "predict_interval"):
+        parts.append(model.predict_interval(X))
+    return np.column_stack(parts)
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("format-*/*/")), ids=lambda path: path.name)
+def test_it_opens_and_predicts_as_it_did(folder):
+    X = pd.read_csv(folder.parent / "patients.csv", index_col=0)
+    expected = json.loads((folder.parent / "expected.json").read_text())[folder.name]
+    assert_allclose(outputs(og.load_model(folder), X), expected, atol=1e-5)
+
+
+def test_every_kind_of_model_is_kept():
+    assert {folder.name for folder in CURRENT.glob("*/")} == set(CLASSES)
+
+
+def write_current_format():
+    simulation = simulate(patients=60, genes=75)
+    table, genes = simulation.clinical.set_index("patient"), list(simulation.expression.index)
+    X = simulation.expression.T.join(table[["age", "sex", "stage"]])
+    X = X.assign(arm=["a", "b", "c"] * 20, cohort=["BRCA"] * 30 + ["LUAD"] * 30)
+    X.attrs = {"clinical": ["arm", "cohort"]}
+    died = table.OS_status == 1
+    y = og.survival_outcome(table.OS_days, died & (table.age % 4 > 0), competing=died)
+    offered = {
+        "covariates": ["age", "stage", "arm"],
+        "strata": "cohort",
+        "time_unit": "days",
+        "network": og.GeneNetwork.from_edges(simulation.network.source, simulation.network.target),
+        "gene_disease": {"BRCA": genes[:9], "LUAD": genes[30:39]},
+        "gene_table": GeneTable(shipped_table().rows[:2]),
+        "borrowed": Borrowed(["other"], genes, np.linspace(-1, 1, 75, dtype="f4")[:, None], []),
+        "hidden": 4,
+        "components": 4,
+        "genes": 4,
+    }
+    CURRENT.mkdir()
+    X[::12].to_csv(CURRENT / "patients.csv")
+    new, expected = pd.read_csv(CURRENT / "patients.csv", index_col=0), {}
+    for kind in CLASSES:
+        model = model_class(kind)()
+        model.set_params(**{k: v for k, v in offered.items() if k in model.get_params()})
+        og.save_model(model.fit(X, died if is_classifier(model) else y), CURRENT / kind)
+        expected[kind] = outputs(model, new).round(8).tolist()
+    (CURRENT / "expected.json").write_text(json.dumps(expected))
+
+
+if __name__ == "__main__":
+    write_current_format()

@@ -118,6 +118,9 @@ def test_borrowing_helps_and_never_sees_the_study(large, library, tmp_path):
     assert helped.score(cohort.X[600:], cohort.y[600:]) > alone.score(
         cohort.X[600:], cohort.y[600:]
     )
+    assert helped.trained_on(cohort.X.index).tolist() == [True] * 600 + [False] * 600
+    with pytest.raises(og.InputError, match="among those borrowed from"):
+        og.Ensemble(borrowed=borrowed).fit(cohort.X, cohort.y)
     og.save_model(helped, tmp_path / "model")
     assert_allclose(og.load_model(tmp_path / "model").predict(study.X), helped.predict(study.X))
 

@@ -61,7 +61,9 @@ def write_current_format():
         "network": og.GeneNetwork.from_edges(simulation.network.source, simulation.network.target),
         "gene_disease": {"BRCA": genes[:9], "LUAD": genes[30:39]},
         "gene_table": GeneTable(shipped_table().rows[:2]),
-        "borrowed": Borrowed(["other"], genes, np.linspace(-1, 1, 75, dtype="f4")[:, None], []),
+        "borrowed": Borrowed(
+            ["other"], genes, np.linspace(-1, 1, 75, dtype="f4")[:, None], np.array([1]), []
+        ),
         "hidden": 4,
         "components": 4,
         "genes": 4,

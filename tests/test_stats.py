@@ -179,6 +179,11 @@ def test_t_tests_match_scipy(seed):
     assert paired_t_test(differences, 0.25) == pytest.approx(corrected)
 
 
+def test_a_difference_that_never_varies_is_not_significant():
+    assert np.isnan(paired_t_test(np.array([1 / 3, 1 / 3])))
+    assert paired_t_test(np.zeros(5)) == 1
+
+
 @seeds
 def test_midranks_match_scipy(seed):
     values = np.random.default_rng(seed).integers(0, 6, (20, 31)).astype(np.float32)

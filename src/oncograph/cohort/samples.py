@@ -1,12 +1,15 @@
 """From sample ids to one tumour for each patient."""
 
+import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from oncograph.cohort.ledger import Ledger
+from oncograph.stats.outcome import Array
 
 Tumours = Literal["primary", "usual", "any"]
 
@@ -34,6 +37,12 @@ def source_site(patient: str) -> str | None:
 def join_key(identifier: str) -> str:
     """What two spellings of a patient's id share, whatever R or a spreadsheet did to one."""
     return re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", patient_of(identifier).lower()))
+
+
+def id_hashes(patients: Iterable[object]) -> Array:
+    """Numbers that tell patients again without spelling out their ids."""
+    digests = (hashlib.sha256(join_key(str(name)).encode()).digest()[:8] for name in patients)
+    return np.frombuffer(b"".join(digests), "<i8")
 
 
 def _sample_type(sample: str) -> int:

@@ -1,6 +1,5 @@
 """What every estimator has: covariates, and parameters that are checked."""
 
-import hashlib
 import typing
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from oncograph.cohort.samples import join_key
+from oncograph.cohort.samples import id_hashes
 from oncograph.errors import InputError, examples
 from oncograph.models.columns import CovariateEncoder, as_table, recognised_columns
 from oncograph.models.reading import Reading
 from oncograph.stats.outcome import Array
-
-
-def _hashes(patients: pd.Index) -> Array:
-    digests = (hashlib.sha256(join_key(str(name)).encode()).digest()[:8] for name in patients)
-    return np.frombuffer(b"".join(digests), "<i8")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -72,12 +66,12 @@ class Model(BaseEstimator):  # type: ignore[misc]
         asked = recognised_columns(X) if self.covariates is None else self.covariates
         names = [asked] if isinstance(asked, str) else asked
         self.encoder_ = CovariateEncoder.fit(X, [n for n in names if n not in self._label_columns])
-        self.patient_hashes_ = np.sort(_hashes(X.index))
+        self.patient_hashes_ = np.sort(id_hashes(X.index))
         return X
 
     def trained_on(self, patients: pd.Index) -> Array:
         """Which of these ids are those of training patients."""
-        return np.isin(_hashes(patients), self.patient_hashes_)
+        return np.isin(id_hashes(patients), self.patient_hashes_)
 
     def predict_risk(self, X: pd.DataFrame, reading: Reading | None) -> Array:
         """Each patient's risk. `reading` is told how the samples compare with the training data.

@@ -48,7 +48,7 @@ def _wins(tests: pd.DataFrame) -> str:
 def _in_words(question: str, tests: pd.DataFrame) -> str:
     within, across = tests[tests.cohort != ALL_COHORTS], tests[tests.cohort == ALL_COHORTS]
     if tests.p_holm.isna().all():
-        return "Not tested: that needs both kinds of model, on two splits or more."
+        return "Not tested: that needs both kinds of model, and splits on which their gap varies."
     clear = tests[tests.p_holm < LEVEL]
     # Among graphs, a difference either way is a yes.
     up = (clear.difference > 0) | (question == "graphs")

@@ -13,7 +13,8 @@ def paired_t_test(differences: Array, overlap: float = 0.0, *, one_sided: bool =
     `s^2 / n` into `s^2 (1 / n + overlap)`: the corrected resampled test of Nadeau and Bengio.
     """
     count = len(differences)
-    if count < 2:
+    # One and the same difference on a few tiny splits is coarseness, not certainty.
+    if count < 2 or (np.ptp(differences) < 1e-12 and differences.any()):
         return np.nan
     error = np.sqrt(differences.var(ddof=1) * (1 / count + overlap))
     statistic = differences.mean() / max(error, 1e-300)

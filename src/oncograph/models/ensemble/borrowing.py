@@ -12,10 +12,10 @@ from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.genes import GeneTable
 from oncograph.cohort.outcomes import ENDPOINTS
 from oncograph.cohort.patients import Paths, as_paths, cohort_name
-from oncograph.cohort.samples import join_key
+from oncograph.cohort.samples import id_hashes, join_key
 from oncograph.errors import InputError
 from oncograph.models.columns import gene_values
-from oncograph.models.ensemble.core import Borrowed
+from oncograph.models.ensemble.core import LEAST_SHARED_GENES, Borrowed
 from oncograph.models.ensemble.survival import Ensemble
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import midranks
@@ -106,7 +106,7 @@ class Lenders:
         return self._learned[key]
 
     def lend_to(self, study: Cohort) -> Borrowed:
-        learned, notes = {}, []
+        learned, patients, notes = {}, [], []
         for path in self.files:
             if ".clinical." in path.name or path.resolve() in map(Path.resolve, self.clinical):
                 continue
@@ -118,6 +118,8 @@ class Lenders:
             same = shared_patients(lender, study)
             if lender.name == study.name or 2 * same.sum() >= min(len(lender.X), len(study.X)):
                 notes.append(f"Not borrowed: {path.name} is, or holds, the cohort under study.")
+            elif len(set(lender.genes) & set(study.genes)) < LEAST_SHARED_GENES:
+                notes.append(f"Not borrowed: {path.name} shares under {LEAST_SHARED_GENES} genes.")
             elif lender.y["event"][~same].sum() < _LEAST_EVENTS:
                 notes.append(f"Not borrowed: {path.name} has under {_LEAST_EVENTS} events.")
             else:
@@ -127,13 +129,20 @@ class Lenders:
                     )
                 name = path.name if lender.name in learned else lender.name
                 learned[name] = self._coefficients(lender, ~same)
+                patients += list(lender.X.index[~same])
         if not learned:
             raise InputError(
                 f"There is no other cohort to borrow from. {' '.join(notes)} Leave out --borrow."
             )
         table = pd.DataFrame(learned).fillna(0)
         notes.append(f"Borrowed from {', '.join(learned)}.")
-        return Borrowed(list(table), list(table.index), table.to_numpy(np.float32), notes)
+        return Borrowed(
+            list(table),
+            list(table.index),
+            table.to_numpy(np.float32),
+            np.unique(id_hashes(patients)),
+            notes,
+        )
 
 
 def read_borrowed(

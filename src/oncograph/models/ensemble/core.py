@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.extmath import randomized_svd
 
+from oncograph.errors import InputError
 from oncograph.models.ensemble.priors import GENE_STRENGTHS, ClinicalDesign, gene_prior, joint
 from oncograph.models.gene_inputs import GeneInputs
 from oncograph.models.reading import Reading
@@ -19,7 +20,7 @@ from oncograph.stats.newton import Likelihood
 from oncograph.stats.outcome import Array
 
 # A cohort that shares fewer genes with the model has little to lend.
-_LEAST_SHARED_GENES = 50
+LEAST_SHARED_GENES = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +33,7 @@ class Borrowed:
     cohorts: list[str]
     genes: list[str]
     coefficients: Array
+    patient_hashes: Array
     notes: list[str]
 
     def __repr__(self) -> str:
@@ -81,6 +83,18 @@ class EnsembleCore(GeneInputs):
     def _to_risk(self, score: Array) -> Array:
         raise NotImplementedError
 
+    def _start_fit(self, X: pd.DataFrame, y: Array) -> pd.DataFrame:
+        X = super()._start_fit(X, y)
+        if self.borrowed:
+            if np.isin(self.patient_hashes_, self.borrowed.patient_hashes).any():
+                raise InputError(
+                    "Some of these patients are among those borrowed from. Call read_borrowed "
+                    "with this cohort as its study."
+                )
+            # A validation on the lenders' patients would not be external either.
+            self.patient_hashes_ = np.union1d(self.patient_hashes_, self.borrowed.patient_hashes)
+        return X
+
     def without_genes(self) -> Self:
         """The ensemble's own clinical part: what its genes have to beat."""
         bare: Self = clone(self).set_params(gene_strength=0, borrowed=None)
@@ -92,7 +106,7 @@ class EnsembleCore(GeneInputs):
             return np.empty((len(genes), 0))
         place = self._names.locate(genes, self.borrowed.genes)
         each = self.borrowed.coefficients[place] * (place >= 0)[:, None]
-        each = each[:, np.count_nonzero(each, axis=0) >= _LEAST_SHARED_GENES]
+        each = each[:, np.count_nonzero(each, axis=0) >= LEAST_SHARED_GENES]
         if not each.shape[1]:
             return np.asarray(each)
         risks = centred @ each

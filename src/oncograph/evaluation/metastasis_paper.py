@@ -65,7 +65,7 @@ def differences(cohort: Cohort, network: str, links: str, weighted_genes: int) -
         lines.append(f"{', '.join(extra)} are not in the paper.")
     if any(units in CENTRED for units in cohort.units.values()):
         lines.append(
-            "These values were centred within each cancer, and the paper's FPKM were not. So the "
-            "network can hardly tell cancer type from them, which lowers its pooled scores."
+            "These values were centred within each cancer, and the paper's FPKM were not, so less "
+            "of cancer type shows in them."
         )
     return lines

@@ -46,7 +46,6 @@ _TERMS = {
     "UCS": ("uterine carcinosarcoma", ""),
     "UVM": ("uveal melanoma", ""),
 }
-CODES = tuple(_TERMS)
 _MALIGNANT = re.compile(
     "cancer|carcinoma|neoplasm|malignan|melanoma|lymphoma|leukemia|sarcoma|(gli|cyt|blast|theli|thym)oma"
 )

@@ -20,6 +20,7 @@ ENDPOINTS = {
     "PFI": "progression-free interval",
     "DFI": "disease-free interval",
 }
+ENDPOINT_CODES = {name: code for code, name in ENDPOINTS.items()}
 _EVENT_WORDS = {
     **dict.fromkeys(("1", "true", "yes", "dead", "deceased", "died", "death", "event"), 1.0),
     **dict.fromkeys(("0", "false", "no", "alive", "living", "censored"), 0.0),

@@ -5,6 +5,13 @@ import numpy as np
 from oncograph.models.training import Parameter
 from oncograph.stats.outcome import Array
 
+# The limits of a hidden layer's parameters, in every model that has one.
+HIDDEN_RANGES: dict[str, tuple[float, float]] = {
+    "hidden": (1, 8192),
+    "dropout": (0, 0.99),
+    "hidden_l2": (0, 1e9),
+}
+
 
 def wide_pace(width: int) -> float:
     """Adam moves every weight by the learning rate, so a wider layer needs a lower one."""

@@ -16,7 +16,7 @@ from oncograph.models.store import write_model
 from oncograph.report.binary import PaperTables, verdict, write_binary_report
 from oncograph.report.methods import binary_methods
 from oncograph.workflows.console import progress_bar, say, show_failures, show_table
-from oncograph.workflows.inputs import Inputs, comma_list
+from oncograph.workflows.inputs import Inputs, model_list
 from oncograph.workflows.options import Data, Run
 from oncograph.workflows.settings import Settings
 
@@ -35,7 +35,7 @@ def _model_names(asked: str, inputs: Inputs) -> list[str]:
         "paper": [name for name in BINARY_PAPER if possible or name != "dr-gcn"],
         "controls": BINARY_CONTROLS if possible else [],
     }
-    return [name for word in comma_list(asked.lower()) for name in groups.get(word, [word])]
+    return model_list(asked, groups)
 
 
 def _write_tables(result: Classification, folder: Path) -> None:
@@ -59,20 +59,17 @@ def train_binary(inputs: Inputs, run: Run, name: str | None, splits: int | None)
     name = (name or DEFAULT_MODEL).lower()
     models = settings.models([name], cohort)
     record = inputs.record("train", model=name, splits=splits, **asdict(run))
-    result, parts = None, []
+    result, folds = None, ""
     if splits != 0:
-        parts = Protocol(
-            folds=min(BINARY_FOLDS, max(cohort.events, 2)) if splits is None else splits,
-            seed=run.seed,
-        ).splits(cohort)
+        count = min(BINARY_FOLDS, max(cohort.events, 2)) if splits is None else splits
+        protocol = Protocol(folds=count, seed=run.seed)
+        parts = protocol.splits(cohort)
+        folds = protocol.describe(cohort, parts)
         with progress_bar("Cross-validating") as progress:
             comparison = settings.runner(progress).run([Study.of(cohort, models, parts)])
         comparison.require_every_fit()
         result = Classification(comparison)
     model = settings.fit_on_everyone(models[name], cohort)
-    folds = (
-        f"{len(parts)} {'grouped' if inputs.data.group else 'stratified'} folds" if parts else ""
-    )
     with results_folder(run.out, record, run.overwrite) as folder:
         write_model(model, folder)
         if result:

@@ -11,7 +11,7 @@ from oncograph.models.catalogue import CONTROLS, paper_models
 from oncograph.report.comparison import Answer, answers, write_comparison_report
 from oncograph.workflows.binary import compare_binary
 from oncograph.workflows.console import say, show_failures, show_table
-from oncograph.workflows.inputs import Inputs, comma_list
+from oncograph.workflows.inputs import Inputs, model_list
 from oncograph.workflows.options import Data, Run
 from oncograph.workflows.settings import Settings
 
@@ -22,8 +22,7 @@ def model_names(asked: str | None, cohort: Cohort, network: bool) -> list[str]:
         "paper": paper_models(network=network, covariates=bool(cohort.covariates)),
         "controls": CONTROLS,
     }
-    words = comma_list((asked or "ensemble,paper,surv-gcnn-shuffled").lower())
-    names = [name for word in words for name in groups.get(word, [word])]
+    names = model_list(asked or "ensemble,paper,surv-gcnn-shuffled", groups)
     return list(dict.fromkeys(["clinical"] * bool(cohort.covariates) + names))
 
 

@@ -8,11 +8,12 @@ import pandas as pd
 from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
-from oncograph.cohort.outcomes import ENDPOINTS
+from oncograph.cohort.outcomes import ENDPOINT_CODES, ENDPOINTS
 from oncograph.errors import InputError
 from oncograph.evaluation.external import ExternalValidation, validate
 from oncograph.models.estimator import Model
 from oncograph.models.survival.base import SurvivalModel
+from oncograph.workflows.inputs import outcome_options
 from oncograph.workflows.options import Data
 
 LEAST_PATIENTS = 10
@@ -27,10 +28,9 @@ def _own_outcome(model: Model, data: Data) -> Data:
         return replace(data, label=name or "label")
     if name in (None, "survival", ENDPOINTS["OS"]):
         return data
-    codes = {words: code for code, words in ENDPOINTS.items()}
-    if name not in codes:
+    if name not in ENDPOINT_CODES:
         raise InputError("Name the outcome's columns with --time and --event.")
-    return replace(data, endpoint=codes[name])
+    return replace(data, endpoint=ENDPOINT_CODES[name])
 
 
 def external_validation(
@@ -52,12 +52,7 @@ def external_validation(
         cohort = read_cohort(
             expression,
             data.clinical,
-            endpoint=data.endpoint,
-            time=data.time,
-            event=data.event,
-            label=data.label,
-            time_unit=data.time_unit,
-            entry=data.entry,
+            **outcome_options(data),
             covariates=[],
         )
         if cohort.binary == isinstance(model, SurvivalModel):

@@ -27,6 +27,17 @@ def comma_list(text: str) -> list[str]:
     return list(dict.fromkeys(word.strip() for word in text.split(",") if word.strip()))
 
 
+def model_list(text: str, groups: dict[str, list[str]]) -> list[str]:
+    """The names in `--models`, with each group's name replaced by its models."""
+    return [name for word in comma_list(text.lower()) for name in groups.get(word, [word])]
+
+
+def outcome_options(data: Data) -> dict[str, Any]:
+    """The arguments of `read_cohort` that say where the outcome is."""
+    names = ("endpoint", "label", "time", "event", "time_unit", "entry")
+    return {name: getattr(data, name) for name in names}
+
+
 def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[str, Any]:
     """The content of `run.json`."""
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
@@ -85,12 +96,7 @@ class Inputs:
         cohort = read_cohort(
             path,
             data.clinical,
-            endpoint=data.endpoint,
-            label=data.label,
-            time=data.time,
-            event=data.event,
-            time_unit=data.time_unit,
-            entry=data.entry,
+            **outcome_options(data),
             covariates=covariates,
             strata=data.strata,
             group=data.group,

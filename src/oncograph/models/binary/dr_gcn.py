@@ -18,7 +18,7 @@ from oncograph.models.binary.convolutions import LEAK, convolution_parameters, c
 from oncograph.models.binary.gene_model import PooledGeneModel
 from oncograph.models.network import Network
 from oncograph.models.reading import Reading
-from oncograph.models.starts import ridge_start
+from oncograph.models.starts import HIDDEN_RANGES, ridge_start
 from oncograph.models.training import (
     Parameter,
     Trainer,
@@ -64,11 +64,7 @@ class DRGCN(Network, PooledGeneModel):
     epochs: int = 20
     patience: int = 3
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = Network.ranges | {
-        "hidden": (1, 8192),
-        "dropout": (0, 0.99),
-        "hidden_l2": (0, 1e9),
-    }
+    ranges: ClassVar[dict[str, tuple[float, float]]] = Network.ranges | HIDDEN_RANGES
     search_space: ClassVar[dict[str, tuple[float, float]]] = {
         "hidden_l2": (0.25, 50.0),
         "learning_rate": (0.001, 0.02),

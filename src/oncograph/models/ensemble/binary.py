@@ -37,13 +37,15 @@ class EnsembleClassifier(EnsembleCore, PooledGeneModel):
             id(self.scalers_),
         )
 
-    def _design(self, X: pd.DataFrame, reading: Reading | None) -> Array:
-        X, cohort = self._with_cohorts(X, reading)
+    def _columns(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
         clinical = self.clinical_.columns(self.encoder_.transform(X), self._indicators(cohort))
         return np.hstack([clinical, self._gene_columns_of(self._gene_scores(X, cohort, reading))])
 
+    def _design(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        return self._columns(*self._with_cohorts(X, reading), reading)
+
     def _logit(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
-        return np.asarray((self._design(X, reading) * self.posterior_.mean).sum(axis=1))
+        return np.asarray((self._columns(X, cohort, reading) * self.posterior_.mean).sum(axis=1))
 
     def _to_risk(self, score: Array) -> Array:
         return np.asarray(expit(score))

@@ -10,7 +10,7 @@ import pandas as pd
 from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.genes import GeneTable
-from oncograph.cohort.outcomes import ENDPOINTS
+from oncograph.cohort.outcomes import ENDPOINT_CODES
 from oncograph.cohort.patients import Paths, as_paths, cohort_name
 from oncograph.cohort.samples import id_hashes, join_key
 from oncograph.errors import InputError
@@ -50,7 +50,7 @@ def shared_patients(lender: Cohort, study: Cohort) -> Array:
 def _endpoints_for(study: Cohort) -> list[dict[str, Any]]:
     """The lenders' outcomes to try: the study's own or the nearest to it, then overall survival."""
     found = study.endpoint
-    codes = [code for code, name in ENDPOINTS.items() if name == found.name]
+    codes = [ENDPOINT_CODES[found.name]] if found.name in ENDPOINT_CODES else []
     if found.event == "new_tumor_event_type":
         codes = ["PFI"]
     own = [] if codes or study.binary else [{"time": found.time, "event": found.event}]

@@ -153,12 +153,7 @@ class EnsembleCore(GeneInputs):
             for prior in clinical
         ]
         design = np.hstack([self.clinical_.columns(covariates, cohorts), features])
-        self.posterior_, shares = mixture(likelihood, design, members)
-        by_strength = shares.reshape(len(strengths), -1).sum(axis=1)
-        self.gene_shares_ = {
-            f"{s:g}": float(w) for s, w in zip(strengths, by_strength, strict=True)
-        }
-        self.lenders_ = sources
+        self.posterior_, _ = mixture(likelihood, design, members)
         return design
 
     def _gene_columns_of(self, scores: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from torch import Tensor
 
-from oncograph.models.starts import glorot, ridge_start
+from oncograph.models.starts import HIDDEN_RANGES, glorot, ridge_start
 from oncograph.models.survival.neural import NeuralCox
 from oncograph.models.training import Parameter, Weights, dropout, take_rows
 from oncograph.stats.outcome import Array
@@ -30,11 +30,7 @@ class HiddenLayerCox(NeuralCox):
     dropout: float = 0.1
     hidden_l2: float = 2.5
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.ranges | {
-        "hidden": (1, 8192),
-        "dropout": (0, 0.99),
-        "hidden_l2": (0, 1e9),
-    }
+    ranges: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.ranges | HIDDEN_RANGES
     search_space: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.search_space | {
         "hidden": (32, 512),
         "dropout": (0.02, 0.5),

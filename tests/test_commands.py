@@ -83,6 +83,12 @@ def test_predict_a_batch_and_one_patient(run, trained, files, simulation, cohort
     )
 
 
+def test_naming_the_outcome_never_costs_the_predictions(run, trained, data, tmp_path):
+    printed = run("predict", trained, *data, "--endpoint", "OS", "--out", tmp_path / "out")
+    assert "No validation report" in printed
+    assert len(pd.read_csv(tmp_path / "out" / "predictions.csv")) == 200
+
+
 def test_predict_needs_covariates_but_no_outcome(run, refuse, trained, files, simulation, tmp_path):
     command = ["predict", trained, files["expression"], "--out", tmp_path / "out"]
     assert "--clinical" in refuse(*command)

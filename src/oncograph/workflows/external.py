@@ -17,6 +17,10 @@ from oncograph.workflows.inputs import outcome_options
 from oncograph.workflows.options import Data
 
 LEAST_PATIENTS = 10
+_TOO_FEW = (
+    f"No validation report. It takes {LEAST_PATIENTS} patients that the model was not trained on, "
+    "with outcomes and an event."
+)
 
 
 def _own_outcome(model: Model, data: Data) -> Data:
@@ -41,13 +45,14 @@ def external_validation(
     predictions: pd.DataFrame,
     ledger: Ledger,
 ) -> ExternalValidation | None:
-    """Outcomes that cannot be used are an error if the options named them, and else a note."""
+    """Outcomes that cannot be read are an error if the options named them, and else a note."""
     asked = bool(data.endpoint or data.time or data.event or data.label)
     if not asked and (not data.clinical or len(X) < LEAST_PATIENTS):
         return None
+    if (~(seen := model.trained_on(X.index))).sum() < LEAST_PATIENTS:
+        ledger.notes.append(_TOO_FEW)
+        return None
     try:
-        if (seen := model.trained_on(X.index)).all():
-            raise InputError("All of these ids are those of training patients.")
         data = data if asked else _own_outcome(model, data)
         cohort = read_cohort(
             expression,
@@ -57,14 +62,15 @@ def external_validation(
         )
         if cohort.binary == isinstance(model, SurvivalModel):
             raise InputError("That outcome is of another kind than the model's. Name another.")
-        unseen = cohort.X.index.isin(X.index[~seen])
-        cohort = replace(cohort, X=cohort.X[unseen], y=cohort.y[unseen])
-        if len(cohort.X) < LEAST_PATIENTS or not cohort.events:
-            raise InputError(f"It takes {LEAST_PATIENTS} new patients with outcomes, and an event.")
     except InputError as error:
         if asked:
             raise
         ledger.notes.append(f"No validation report. {error}")
+        return None
+    unseen = cohort.X.index.isin(X.index[~seen])
+    cohort = replace(cohort, X=cohort.X[unseen], y=cohort.y[unseen])
+    if len(cohort.X) < LEAST_PATIENTS or not cohort.events:
+        ledger.notes.append(_TOO_FEW)
         return None
     if seen.any():
         ledger.notes.append(f"The validation leaves out {seen.sum():,} training patients.")

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from oncograph.errors import InputError as InputError
     from oncograph.evaluation.comparison import compare as compare
     from oncograph.evaluation.tuning import Tuning as Tuning
+    from oncograph.explain.explanation import explain_model as explain_model
+    from oncograph.explain.hotnet import hotnet2 as hotnet2
     from oncograph.graph.network import GeneNetwork as GeneNetwork
     from oncograph.models.binary.dr_gcn import DRGCN as DRGCN
     from oncograph.models.binary.logistic import ClinicalLogistic as ClinicalLogistic
@@ -47,6 +49,8 @@ _MODULES = {
     "errors": ["InputError"],
     "evaluation.comparison": ["compare"],
     "evaluation.tuning": ["Tuning"],
+    "explain.explanation": ["explain_model"],
+    "explain.hotnet": ["hotnet2"],
     "graph.network": ["GeneNetwork"],
     "models.survival.clinical": ["ClinicalCox"],
     "models.survival.cox_nnet": ["CoxNnet"],

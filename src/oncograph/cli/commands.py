@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from cyclopts import App, CycloptsError, Parameter
 
 from oncograph.errors import InputError
-from oncograph.workflows.options import Data, Run
+from oncograph.workflows.options import Data, Explaining, Run
 
 app = App(
     name="oncograph",
@@ -154,6 +154,28 @@ def compare(
 
 
 @app.command(sort_key=5)
+def explain(
+    model: Path,
+    /,
+    *expression: Path,
+    data: DataOptions = None,
+    options: Annotated[Explaining, Parameter(name="*", group="Run")],
+) -> None:
+    """Find the genes, modules and pathways behind a model, and hold each against chance.
+
+    Parameters
+    ----------
+    model
+        The folder that `train` wrote.
+    expression
+        The training patients' matrix, or that of new ones. A yes/no model takes several.
+    """
+    from oncograph.workflows.explain import explain
+
+    explain(model, list(expression), data or Data(), options)
+
+
+@app.command(sort_key=6)
 def reproduce(
     study: Literal["survival", "metastasis"],
     /,

@@ -6,7 +6,7 @@ from scipy import sparse
 from oncograph.errors import InputError
 from oncograph.graph.operators import undirected
 from oncograph.stats.outcome import Array
-from oncograph.stats.ranks import midranks
+from oncograph.stats.ranks import unit_ranks
 
 MOST_EDGES = 50_000_000
 _BLOCK = 512
@@ -14,13 +14,7 @@ _BLOCK = 512
 
 def correlation_graph(x: Array, threshold: float = 0.55) -> sparse.csr_array:
     """Join the genes of `x` (genes, patients) whose Spearman correlation is above `threshold`."""
-    genes = len(x)
-    unit = np.empty(x.shape, np.float32)
-    for start in range(0, genes, _BLOCK):
-        ranks = midranks(x[start : start + _BLOCK]) - np.float32((x.shape[1] - 1) / 2)
-        length = np.linalg.norm(ranks, axis=1, keepdims=True)
-        unit[start : start + _BLOCK] = ranks / np.maximum(length, 1e-6)
-
+    genes, unit = len(x), unit_ranks(x)
     sources, targets, edges = [], [], 0
     for start in range(0, genes, _BLOCK):
         strong = unit[start : start + _BLOCK] @ unit[start:].T > threshold

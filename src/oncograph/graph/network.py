@@ -10,6 +10,9 @@ from scipy import sparse
 from oncograph.graph.operators import one_way, undirected
 from oncograph.stats.outcome import Array
 
+# The edges for each gene that the Surv_GCNN paper's network ended with.
+USUAL_DEGREE = 61
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneNetwork:

@@ -113,7 +113,7 @@ class CovariateEncoder:
                         f"{name!r} has over {MOST_LEVELS} categories. Merge some, or leave it out."
                     )
         empty = np.empty(0)
-        table = pd.DataFrame(cls(list(columns), levels, empty, empty, empty)._raw(X))
+        table = pd.DataFrame(cls(list(columns), levels, empty, empty, empty).raw(X))
         summary = (table.mean(), table.min(), table.max())
         return cls(list(columns), levels, *(part.fillna(0).to_numpy(float) for part in summary))
 
@@ -125,7 +125,7 @@ class CovariateEncoder:
             terms += [name] if first is None else [f"{name}: {one} vs {first}" for one in others]
         return terms
 
-    def _raw(self, X: pd.DataFrame) -> Array:
+    def raw(self, X: pd.DataFrame) -> Array:
         parts = [np.empty((len(X), 0))]
         for name in self.columns:
             if name in self.levels:
@@ -140,10 +140,10 @@ class CovariateEncoder:
 
     def unknown(self, X: pd.DataFrame) -> Array:
         """How many of each patient's terms are imputed."""
-        return np.asarray(np.isnan(self._raw(X)).sum(axis=1))
+        return np.asarray(np.isnan(self.raw(X)).sum(axis=1))
 
     def transform(self, X: pd.DataFrame) -> Array:
-        raw = self._raw(X)
+        raw = self.raw(X)
         return np.where(np.isnan(raw), self.mean, raw)
 
     def min_max(self, covariates: Array) -> Array:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.errors import InputError, examples
-from oncograph.models.columns import gene_columns, gene_values
+from oncograph.models.columns import as_table, gene_columns, gene_values
 from oncograph.models.estimator import Model
 from oncograph.models.gene_scaling import GeneScaler
 from oncograph.models.harmonising import comparable_logs
@@ -16,6 +16,15 @@ from oncograph.models.reading import Reading
 from oncograph.stats.outcome import Array
 
 LEAST_GENE_SHARE = 0.2
+_PATIENT_BLOCK = 256
+
+
+def patient_blocks(patients: int) -> list[slice]:
+    return [slice(start, start + _PATIENT_BLOCK) for start in range(0, patients, _PATIENT_BLOCK)]
+
+
+def numbered(values: Array, X: pd.DataFrame, name: str) -> pd.DataFrame:
+    return pd.DataFrame(values, X.index, [f"{name} {n + 1}" for n in range(values.shape[1])])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,8 +43,40 @@ class GeneInputs(Model):
     gene_table: GeneTable | None = None
 
     @property
-    def _names(self) -> GeneTable:
+    def gene_names(self) -> GeneTable:
         return self.gene_table or shipped_table()
+
+    @property
+    def used_genes(self) -> list[str]:
+        """The genes that the fitted model reads."""
+        raise NotImplementedError
+
+    @property
+    def gene_scalers(self) -> list[GeneScaler]:
+        raise NotImplementedError
+
+    def scaled_genes(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        """(patients, genes): the model's inputs, less those of a typical patient."""
+        raise NotImplementedError
+
+    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
+        """`attributions` of the `scaled_genes` of `X`, whose gene columns are not read again."""
+        raise NotImplementedError
+
+    def hidden_nodes(self, X: pd.DataFrame, scaled: Array) -> pd.DataFrame:
+        """Each hidden node's value times its output weight. No columns without a hidden layer."""
+        return pd.DataFrame(index=X.index)
+
+    def attributions(self, X: pd.DataFrame) -> pd.DataFrame:
+        """What each gene adds to each patient's log hazard or log odds: patients x genes.
+
+        A row sums to the patient's score, less the score that they would get with typical genes.
+        """
+        X = as_table(X)
+        with Reading() as reading:
+            scaled = self.scaled_genes(X, reading)
+        parts = [self.attribute(X.iloc[rows], scaled[rows]) for rows in patient_blocks(len(X))]
+        return pd.DataFrame(np.vstack(parts), X.index, self.used_genes)
 
     def _gene_columns(self, X: pd.DataFrame) -> list[str]:
         genes = gene_columns(X, [*self.encoder_.columns, *self._label_columns])
@@ -48,7 +89,7 @@ class GeneInputs(Model):
         available = self._gene_columns(X)
         place = pd.Index(available).get_indexer(wanted)
         if (place < 0).any():
-            place = self._names.locate(wanted, available)
+            place = self.gene_names.locate(wanted, available)
         found = place >= 0
         if found.mean() < LEAST_GENE_SHARE:
             raise InputError(

@@ -78,6 +78,9 @@ class Network(Model):
         """In float64, so that rounding cannot make a risk depend on the rest of its batch."""
         return {name: torch.tensor(w, dtype=torch.float64) for name, w in self.weights_.items()}
 
+    def _plain_weights(self) -> Weights:
+        return {name: torch.tensor(w, dtype=torch.float32) for name, w in self.weights_.items()}
+
 
 def validation_rows(outcome: Outcome, rng: np.random.Generator) -> Array:
     """A fifth of the patients with an event, and a fifth of the others, in each stratum."""

@@ -18,6 +18,11 @@ def wide_pace(width: int) -> float:
     return float(75 / width**0.5)
 
 
+def unit_gradient(width: int) -> float:
+    """About one patient's residual times one of `width` inputs that have length 1 together."""
+    return float(0.7 / width**0.5)
+
+
 def glorot(rng: np.random.Generator, shape: tuple[int, ...], fan_in: int, fan_out: int) -> Array:
     return np.asarray((2 * rng.random(shape, np.float32) - 1) * (6 / (fan_in + fan_out)) ** 0.5)
 
@@ -32,7 +37,10 @@ def ridge_start(
     """
     return {
         "hidden": Parameter(
-            glorot(rng, (units, width), width, 0), wide_pace(width), hidden_l2 / units
+            glorot(rng, (units, width), width, 0),
+            wide_pace(width),
+            hidden_l2 / units,
+            2 / units * unit_gradient(width),
         ),
         "hidden_bias": Parameter(bias + rng.uniform(-0.5, 0.5, units)),
         "output": Parameter(np.resize([2.0, -2.0], units) / units, 1 / units, l2),

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from oncograph.errors import InputError
+from oncograph.models.attribution import Differentiated
 from oncograph.stats.outcome import Array
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -18,6 +19,7 @@ Weights = dict[str, Tensor]
 Forward = Callable[[Weights, Array, np.random.Generator | None], Tensor]
 # From outputs and their patients' row numbers to the summed loss and its gradient in the outputs.
 Loss = Callable[[Array, Array], tuple[float, Array]]
+_PROPORTIONAL = 20
 
 
 def choose_device(name: Device) -> torch.device:
@@ -28,11 +30,17 @@ def choose_device(name: Device) -> torch.device:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A weight's first value, its learning rate as a multiple of the model's, and its penalty."""
+    """A weight's first value, its learning rate as a multiple of the model's, and its penalty.
+
+    Adam moves a weight as far for a weak gradient as for a strong one, so that after a few steps
+    noise weighs as much as signal. Given the size of one patient's `gradient`, steps grow with
+    the gradient instead, up to `_PROPORTIONAL` times what noise would give.
+    """
 
     start: Array
     pace: float = 1.0
     l2: float = 0.0
+    gradient: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,8 @@ class Trainer:
         groups = [
             {
                 "params": [weights[name]],
-                "lr": self.learning_rate * p.pace,
+                "lr": self.learning_rate * p.pace * (1 + _PROPORTIONAL * bool(p.gradient)),
+                "eps": 1e-8 + _PROPORTIONAL * p.gradient * (len(rows) / batches) ** 0.5,
                 "weight_decay": 2 * p.l2 / batches,
             }
             for name, p in self.parameters.items()
@@ -113,3 +122,14 @@ def dropout(values: Tensor, rate: float, rng: np.random.Generator | None) -> Ten
         return values
     keep = rng.random(values.shape, np.float32) >= rate
     return values * torch.from_numpy(keep / np.float32(1 - rate)).to(values)
+
+
+def differentiated(score: Callable[[Tensor], Tensor]) -> Differentiated:
+    """Each patient's score must depend on that patient alone."""
+
+    def with_gradient(point: Array) -> tuple[Array, Array]:
+        inputs = torch.tensor(point, dtype=torch.float32, requires_grad=True)
+        scores = score(inputs)
+        return scores.detach().numpy(), torch.autograd.grad(scores.sum(), inputs)[0].numpy()
+
+    return with_gradient

@@ -1,6 +1,7 @@
 """Self-contained HTML pages. Every value is escaped, and figures are inert images."""
 
 import base64
+import hashlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,6 +42,11 @@ def listed(words: list[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def _script_hash(script: str) -> str:
+    """How a content security policy names the one script that may run."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
 @dataclass(frozen=True)
 class Page:
     """`report.html` in `folder`, with each figure also in `figures/`."""
@@ -63,5 +69,6 @@ class Page:
             trim_blocks=True,
         )
         environment.filters |= {"number": number, "p": p_value, "count": "{:,}".format}
+        environment.filters |= {"percent": "{:.1%}".format, "sha256": _script_hash}
         html = environment.get_template(template).render(version=version("oncograph"), **content)
         (self.folder / "report.html").write_text(html, encoding="utf-8")

@@ -31,15 +31,21 @@ def c_index_intervals(estimates: dict[str, Estimate]) -> Figure:
     return figure
 
 
+def time_axis(outcome: Outcome, unit: TimeUnit | None) -> tuple[float, float, str]:
+    """The last time worth showing, what to divide times by, and the label of the result."""
+    end = float(np.quantile(outcome.time, 0.97))
+    if unit and end > 2 * PER_YEAR[unit]:
+        return end, PER_YEAR[unit], "Years"
+    return end, 1.0, (unit or "time").capitalize()
+
+
 def risk_group_curves(outcome: Outcome, group: Array, unit: TimeUnit | None) -> Figure:
     """Kaplan-Meier curves with 95% bands and censoring marks, above the numbers at risk.
 
     With competing events, they are curves of cumulative incidence.
     """
-    end = float(np.quantile(outcome.time, 0.97))
+    end, scale, time_label = time_axis(outcome, unit)
     rising = bool(outcome.competing.any())
-    in_years = unit is not None and end > 2 * PER_YEAR[unit]
-    scale = PER_YEAR[unit] if unit and in_years else 1.0
     ticks = np.array(MaxNLocator(8, integer=end / scale > 3).tick_values(0, end / scale))
     ticks = ticks[(ticks >= 0) & (ticks <= end / scale)]
 
@@ -69,7 +75,7 @@ def risk_group_curves(outcome: Outcome, group: Array, unit: TimeUnit | None) -> 
     axes.set(ylim=(0, 1.02), xlim=(-0.03 * end / scale, 1.03 * end / scale), xticks=ticks)
     axes.set(
         ylabel="Cumulative incidence" if rising else "Free of the event",
-        xlabel="Years" if in_years else (unit or "time").capitalize(),
+        xlabel=time_label,
     )
     axes.tick_params(labelbottom=True)
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=9)

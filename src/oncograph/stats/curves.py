@@ -9,6 +9,7 @@ from scipy.special import chdtrc, ndtri
 from oncograph.stats.outcome import Array, Outcome
 
 Z_95 = float(ndtri(0.975))
+_BLOCK = 1024
 
 
 def step_values(
@@ -67,3 +68,41 @@ def log_rank(outcome: Outcome, group: Array) -> float:
     freedom = np.linalg.matrix_rank(variance, rtol=1e-9)
     statistic = excess @ np.linalg.pinv(variance, rtol=1e-9) @ excess
     return float(chdtrc(freedom, statistic)) if freedom else np.nan
+
+
+def median_split(values: Array) -> Array:
+    """Who is above the median of each row. Where none is, those at the median count as above."""
+    median = np.median(values, axis=-1, keepdims=True)
+    above = values > median
+    return np.asarray(np.where(above.any(axis=-1, keepdims=True), above, values >= median))
+
+
+def log_rank_rows(outcome: Outcome, marked: Array) -> tuple[Array, Array]:
+    """Many two-group log-rank tests: one for each row of `marked` (tests, patients).
+
+    Returns z, which is positive where the marked patients do worse, and the p-value.
+    """
+    excess, variance = np.zeros((2, len(marked)))
+    for rows in outcome.strata():
+        part = outcome[rows]
+        times, events = np.unique(part.time[part.event], return_counts=True)
+        total = part.at_risk(times)
+        spread = events * (total - events) / np.maximum(total - 1, 1)
+        for start in range(0, len(marked), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            members = marked[block][:, rows]
+            at_risk = _from_then_on(members, part.time, times)
+            if part.delayed:
+                at_risk -= _from_then_on(members, part.entry, times)
+            share = at_risk / total
+            excess[block] += members[:, part.event].sum(axis=1) - share @ events
+            variance[block] += (share * (1 - share)) @ spread
+    z = excess / np.sqrt(np.where(variance > 1e-12, variance, np.nan))
+    return z, chdtrc(1, z**2)
+
+
+def _from_then_on(members: Array, clock: Array, times: Array) -> Array:
+    """For each row, how many members have `clock` at or after each of `times`."""
+    order = np.argsort(-clock)
+    running = np.pad(np.cumsum(members[:, order], axis=1, dtype=np.int32), ((0, 0), (1, 0)))
+    return running[:, np.searchsorted(-clock[order], -times, side="right")]

@@ -4,6 +4,8 @@ import numpy as np
 
 from oncograph.stats.outcome import Array
 
+_BLOCK = 512
+
 
 def sorted_midranks(ordered: Array) -> Array:
     """Ranks from 0 of rows that are already sorted. Tied values share their mean rank."""
@@ -22,3 +24,14 @@ def midranks(rows: Array) -> Array:
     ranks = np.empty(rows.shape, np.float32)
     np.put_along_axis(ranks, order, sorted_midranks(np.take_along_axis(rows, order, 1)), axis=1)
     return ranks
+
+
+def unit_ranks(rows: Array) -> Array:
+    """Centred ranks of length 1, whose products are Spearman's correlations. Constants give 0."""
+    unit = np.empty(rows.shape, np.float32)
+    for start in range(0, len(rows), _BLOCK):
+        block = np.ascontiguousarray(rows[start : start + _BLOCK])
+        ranks = midranks(block) - np.float32((rows.shape[1] - 1) / 2)
+        length = np.linalg.norm(ranks, axis=1, keepdims=True)
+        unit[start : start + _BLOCK] = ranks / np.maximum(length, 1e-6)
+    return unit

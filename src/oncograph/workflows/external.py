@@ -5,15 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
-from oncograph.cohort.outcomes import ENDPOINT_CODES, ENDPOINTS
-from oncograph.errors import InputError
 from oncograph.evaluation.external import ExternalValidation, validate
 from oncograph.models.estimator import Model
-from oncograph.models.survival.base import SurvivalModel
-from oncograph.workflows.inputs import outcome_options
+from oncograph.workflows.model_inputs import names_outcome, outcomes_for
 from oncograph.workflows.options import Data
 
 LEAST_PATIENTS = 10
@@ -21,20 +16,6 @@ _TOO_FEW = (
     f"No validation report. It takes {LEAST_PATIENTS} patients that the model was not trained on, "
     "with outcomes and an event."
 )
-
-
-def _own_outcome(model: Model, data: Data) -> Data:
-    """The options that would read the outcome that the model was trained on."""
-    name = model.endpoint
-    if name in (*LABEL_ENDPOINTS, TIME_TO_METASTASIS):
-        return replace(data, endpoint=name)
-    if not isinstance(model, SurvivalModel):
-        return replace(data, label=name or "label")
-    if name in (None, "survival", ENDPOINTS["OS"]):
-        return data
-    if name not in ENDPOINT_CODES:
-        raise InputError("Name the outcome's columns with --time and --event.")
-    return replace(data, endpoint=ENDPOINT_CODES[name])
 
 
 def external_validation(
@@ -45,27 +26,12 @@ def external_validation(
     predictions: pd.DataFrame,
     ledger: Ledger,
 ) -> ExternalValidation | None:
-    """Outcomes that cannot be read are an error if the options named them, and else a note."""
-    asked = bool(data.endpoint or data.time or data.event or data.label)
-    if not asked and (not data.clinical or len(X) < LEAST_PATIENTS):
+    if not names_outcome(data) and (not data.clinical or len(X) < LEAST_PATIENTS):
         return None
     if (~(seen := model.trained_on(X.index))).sum() < LEAST_PATIENTS:
         ledger.notes.append(_TOO_FEW)
         return None
-    try:
-        data = data if asked else _own_outcome(model, data)
-        cohort = read_cohort(
-            expression,
-            data.clinical,
-            **outcome_options(data),
-            covariates=[],
-        )
-        if cohort.binary == isinstance(model, SurvivalModel):
-            raise InputError("That outcome is of another kind than the model's. Name another.")
-    except InputError as error:
-        if asked:
-            raise
-        ledger.notes.append(f"No validation report. {error}")
+    if not (cohort := outcomes_for(model, [expression], data, ledger, "No validation report.")):
         return None
     unseen = cohort.X.index.isin(X.index[~seen])
     cohort = replace(cohort, X=cohort.X[unseen], y=cohort.y[unseen])

@@ -120,6 +120,5 @@ class Inputs:
         self, command: str, more_files: Iterable[Path] = (), **arguments: Any
     ) -> dict[str, Any]:
         data = self.data
-        optional = [path for path in (data.network, data.gene_disease, data.gene_table) if path]
-        files = [*self.expression, *data.clinical, *optional, *self.lenders.files, *more_files]
+        files = [*self.expression, *data.files, *self.lenders.files, *more_files]
         return run_record(command, files, expression=self.expression, **asdict(data), **arguments)

@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from oncograph.errors import InputError
+
+_MOST_JOBS = 1024
+
 
 @dataclass(kw_only=True)
 class Data:
@@ -62,10 +66,14 @@ class Data:
     units: Literal["counts", "linear", "log", "z-scores", "log-ratios"] | None = None
     gene_table: Path | None = None
 
+    @property
+    def files(self) -> list[Path]:
+        return [*self.clinical, *filter(None, [self.network, self.gene_disease, self.gene_table])]
+
 
 @dataclass(kw_only=True)
-class Run:
-    """How the work is done.
+class Job:
+    """What every long command takes.
 
     Parameters
     ----------
@@ -76,7 +84,49 @@ class Run:
     seed
         The same seed gives the same numbers.
     jobs
-        Worker processes, each on one core. By default, one for each core up to 8.
+        Cores to use. By default all, with at most 8 worker processes.
+    """
+
+    out: Path
+    overwrite: bool = False
+    seed: int = 0
+    jobs: int | None = None
+
+    def check(self) -> None:
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"--seed takes a whole number from 0 to {2**32 - 1}.")
+        if self.jobs is not None and not 1 <= self.jobs <= _MOST_JOBS:
+            raise InputError(f"--jobs takes a number from 1 to {_MOST_JOBS}.")
+
+
+@dataclass(kw_only=True)
+class Explaining(Job):
+    """What an explanation is held against.
+
+    Parameters
+    ----------
+    markers
+        Known markers: a GMT file or a gene list. Repeatable.
+    gene_sets
+        Pathways to test for enrichment: a GMT file. Repeatable.
+    permutations
+        Refits on permuted outcomes: 99 for `ensemble` and 39 for other models. 0 skips all refits.
+    cohort
+        For a yes/no model, the training cohort that these patients belong to.
+    """
+
+    markers: list[Path] = field(default_factory=list)
+    gene_sets: list[Path] = field(default_factory=list)
+    permutations: int | None = None
+    cohort: str | None = None
+
+
+@dataclass(kw_only=True)
+class Run(Job):
+    """How models are fitted.
+
+    Parameters
+    ----------
     device
         Where networks are trained.
     scheduler
@@ -89,10 +139,6 @@ class Run:
         How the search picks its settings.
     """
 
-    out: Path
-    overwrite: bool = False
-    seed: int = 0
-    jobs: int | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     scheduler: str | None = None
     set: list[str] = field(default_factory=list)

@@ -5,10 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.cohort.cancers import COHORT
-from oncograph.cohort.genes import read_gene_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import sampling_note
-from oncograph.cohort.new_patients import read_patients
 from oncograph.cohort.patients import cohort_name
 from oncograph.cohort.scale import DESCRIPTIONS
 from oncograph.errors import InputError, about, examples
@@ -24,6 +22,7 @@ from oncograph.stats.outcome import Array
 from oncograph.workflows.console import say
 from oncograph.workflows.external import external_validation
 from oncograph.workflows.inputs import run_record
+from oncograph.workflows.model_inputs import patients_for
 from oncograph.workflows.options import Data
 
 
@@ -76,17 +75,7 @@ def predict(
 ) -> None:
     check_free(out, "predict", overwrite)
     model, ledger, reading = load_model(folder), Ledger(), Reading(data.units)
-    own_table = getattr(model, "gene_table", None)
-    X = read_patients(
-        expression,
-        data.clinical,
-        covariates=[*model.encoder_.columns, *filter(None, [getattr(model, "strata", None)])],
-        gene_table=read_gene_table(data.gene_table) if data.gene_table else own_table,
-        with_cohort=not isinstance(model, SurvivalModel),
-        ledger=ledger,
-    )
-    if cohort and COHORT in X:
-        X[COHORT] = cohort
+    X = patients_for(model, expression, data, cohort, ledger)
     with about(expression):
         risk = model.predict_risk(X, reading)
         tables = [pd.DataFrame({"risk": risk}, X.index)]
@@ -101,7 +90,7 @@ def predict(
     predictions = pd.concat([*tables, _trust_columns(model, X, reading, ledger.notes)], axis=1)
     validation = external_validation(model, expression, data, X, predictions, ledger)
 
-    files = [*model_files(folder), expression, *data.clinical, *filter(None, [data.gene_table])]
+    files = [*model_files(folder), expression, *data.files]
     arguments = {"model": folder, "expression": expression, "at": times, "cohort": cohort}
     record = run_record("predict", files, **arguments, **vars(data))
     record |= {"time_unit": getattr(model, "time_unit", None), "notes": ledger.lines()}

@@ -30,7 +30,6 @@ _OPTIONS = (
     "time_unit",
     "units",
 )
-_MOST_JOBS = 1024
 
 
 def _value(text: str) -> Any:
@@ -46,10 +45,7 @@ class Settings:
     run: Run
 
     def __post_init__(self) -> None:
-        if not 0 <= self.run.seed < 2**32:
-            raise InputError(f"--seed takes a whole number from 0 to {2**32 - 1}.")
-        if self.run.jobs is not None and not 1 <= self.run.jobs <= _MOST_JOBS:
-            raise InputError(f"--jobs takes a number from 1 to {_MOST_JOBS}.")
+        self.run.check()
         self._asked: dict[tuple[str, str], Any] = {}
         for setting in self.run.set:
             target, equals, text = setting.partition("=")

@@ -13,9 +13,11 @@ from oncograph.cohort.cancers import linked_genes
 from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.graph.operators import propagate_directed, shuffled
+from oncograph.models.attribution import mean_gradient
 from oncograph.models.binary.base import fit_logistic
 from oncograph.models.binary.convolutions import LEAK, convolution_parameters, convolve, flat_width
 from oncograph.models.binary.gene_model import PooledGeneModel
+from oncograph.models.gene_inputs import numbered
 from oncograph.models.network import Network
 from oncograph.models.reading import Reading
 from oncograph.models.starts import HIDDEN_RANGES, ridge_start
@@ -24,6 +26,7 @@ from oncograph.models.training import (
     Trainer,
     Weights,
     choose_device,
+    differentiated,
     dropout,
     take_rows,
 )
@@ -82,15 +85,15 @@ class DRGCN(Network, PooledGeneModel):
     def gene_weights(self, genes: list[str], cohorts: list[str]) -> pd.DataFrame:
         """The paper's `H`, genes x cancers, for the genes that it gives any weight."""
         if self.network:
-            inside = self._names.locate(genes, self.network.genes) >= 0
+            inside = self.gene_names.locate(genes, self.network.genes) >= 0
             directed = self.direction == "directed" or (
                 self.direction == "auto" and self.network.directed
             )
-            adjacency = self._names.graph_among(self.network, genes, directed=directed)
+            adjacency = self.gene_names.graph_among(self.network, genes, directed=directed)
             genes, adjacency = list(np.array(genes, object)[inside]), adjacency[inside][:, inside]
         links = np.zeros((len(genes), len(cohorts)))
         for column, cohort in enumerate(cohorts):
-            place = self._names.locate(
+            place = self.gene_names.locate(
                 sorted(set(linked_genes(self.gene_disease or {}, cohort))), genes
             )
             if not (place >= 0).any():
@@ -106,16 +109,20 @@ class DRGCN(Network, PooledGeneModel):
             links = propagate_directed(adjacency, links, self.degree)
         return pd.DataFrame(links, genes, cohorts)[links.any(axis=1)]
 
-    def _forward(
-        self, weights: Weights, flat: Tensor, clinical: Tensor, rng: np.random.Generator | None
-    ) -> Tensor:
-        """The difference of the two softmax inputs, which is the log odds."""
+    def _nodes(self, weights: Weights, flat: Tensor, rng: np.random.Generator | None) -> Tensor:
+        """What each hidden unit adds to the log odds."""
         flat = functional.batch_norm(
             flat, weights.get("mean"), weights.get("variance"), training="mean" not in weights
         )
         hidden = flat @ weights["hidden"].T / flat.shape[1] ** 0.5 + weights["hidden_bias"]
-        hidden = dropout(functional.leaky_relu(hidden, LEAK), self.dropout, rng)
-        return hidden @ weights["output"] + clinical @ weights["clinical"] + weights["intercept"]
+        return dropout(functional.leaky_relu(hidden, LEAK), self.dropout, rng) * weights["output"]
+
+    def _forward(
+        self, weights: Weights, flat: Tensor, clinical: Tensor, rng: np.random.Generator | None
+    ) -> Tensor:
+        """The difference of the two softmax inputs, which is the log odds."""
+        genes = self._nodes(weights, flat, rng).sum(dim=1)
+        return genes + clinical @ weights["clinical"] + weights["intercept"]
 
     def _fit(self, X: pd.DataFrame, cohort: Array, labels: Array) -> None:
         scores = self._fit_genes(X, cohort)
@@ -169,3 +176,18 @@ class DRGCN(Network, PooledGeneModel):
         flat = convolve(weights, expression, gene_weights, np.arange(len(X)))
         logits = self._forward(weights, flat, clinical, None).numpy()
         return np.asarray(self.calibration_[0] + (1 + self.calibration_[1]) * logits)
+
+    def _calibrated_nodes(self, expression: Tensor) -> Tensor:
+        weights, rows = self._plain_weights(), np.arange(len(expression))
+        flat = convolve(weights, expression, torch.tensor(self.gene_weights_), rows)
+        return self._nodes(weights, flat, None) * float(1 + self.calibration_[1])
+
+    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
+        own, parts = scaled[:, self.weighted_], np.zeros_like(scaled)
+        score = differentiated(lambda point: self._calibrated_nodes(point).sum(dim=1))
+        parts[:, self.weighted_] = own * mean_gradient(score, 0 * own, own)
+        return parts
+
+    def hidden_nodes(self, X: pd.DataFrame, scaled: Array) -> pd.DataFrame:
+        nodes = self._calibrated_nodes(torch.tensor(scaled[:, self.weighted_]))
+        return numbered(nodes.numpy(), X, "node")

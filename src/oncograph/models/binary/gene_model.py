@@ -69,6 +69,17 @@ class PooledGeneModel(GeneInputs, BinaryModel):
                 )
         return scores
 
+    @property
+    def used_genes(self) -> list[str]:
+        return self.genes_
+
+    @property
+    def gene_scalers(self) -> list[GeneScaler]:
+        return self.scalers_
+
+    def scaled_genes(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        return self._gene_scores(*self._with_cohorts(X, reading), reading)
+
     def _left_out_scores(self, X: pd.DataFrame) -> Array:
         """Each patient of an unseen cancer is scaled, alone, as the cohort they are most like."""
         values = self._aligned(X, self.genes_)

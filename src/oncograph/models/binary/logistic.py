@@ -46,3 +46,7 @@ class GeneLogistic(PooledGeneModel):
     def _logit(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
         design = self._design(X, cohort, self._gene_scores(X, cohort, reading))
         return np.asarray(self.coefficients_[0] + design @ self.coefficients_[1:])
+
+    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
+        genes = scaled.shape[1]
+        return np.asarray(scaled * (self.coefficients_[-genes:] / (self.l2 * genes) ** 0.5))

@@ -5,7 +5,7 @@ Cancer t's gene scores are `g_t = f_t + f_c`, a specific and a common part. Both
     sum over t of (g_t' Q_t g_t - 2 b_t' g_t + gamma_t |f_t|_1) + gamma_c |f_c|_1
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -92,6 +92,10 @@ class MultitaskModel(PooledGeneModel):
     def _decide(self, learned: Learned, x: Array) -> Array:
         raise NotImplementedError
 
+    def _shares(self, learned: Learned, x: Array) -> Array:
+        """(patients, genes) that sum to `_decide`, less its value for typical genes."""
+        raise NotImplementedError
+
     def _learn_all(self, x: Array, cohort: Array, labels: Array) -> list[Learned | None]:
         places = range(len(self.cohorts_))
         usable = [place for place in places if len(np.unique(labels[cohort == place])) == 2]
@@ -99,15 +103,26 @@ class MultitaskModel(PooledGeneModel):
         learned = dict(zip(usable, self._learn(tasks) if tasks else [], strict=True))
         return [learned.get(place) for place in places]
 
-    def _decisions(self, models: list[Learned | None], x: Array, cohort: Array) -> Array:
-        """A cancer that was left out gets the mean of the others' models."""
-        decisions = np.zeros(len(x))
+    def _judges(
+        self, models: list[Learned | None], cohort: Array
+    ) -> Iterator[tuple[Learned, Array, Array]]:
+        """Each model, its patients and its weight. A cancer that was left out gets the mean."""
         for place, learned in enumerate(models):
             share = (cohort == place) + (cohort < 0) / len(models)
             if learned and share.any():
-                rows = share > 0
-                decisions[rows] += share[rows] * self._decide(learned, x[rows].astype(float))
+                yield learned, share > 0, share[share > 0]
+
+    def _decisions(self, models: list[Learned | None], x: Array, cohort: Array) -> Array:
+        decisions = np.zeros(len(x))
+        for learned, rows, share in self._judges(models, cohort):
+            decisions[rows] += share * self._decide(learned, x[rows].astype(float))
         return decisions
+
+    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
+        parts = np.zeros(scaled.shape)
+        for learned, rows, share in self._judges(self.models_, self._cohort_of(X)):
+            parts[rows] += share[:, None] * self._shares(learned, scaled[rows].astype(float))
+        return np.asarray(self.calibration_[1] * parts)
 
     def _fit(self, X: pd.DataFrame, cohort: Array, labels: Array) -> None:
         x = self._fit_genes(X, cohort)

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
+from oncograph.models.attribution import mean_gradient
 from oncograph.models.binary.multitask import (
     Learned,
     MultitaskModel,
@@ -61,3 +62,13 @@ class NetML(MultitaskModel):
     def _decide(self, learned: Learned, x: Array) -> Array:
         kernel = rbf_kernel(x[:, learned["chosen"]], learned["vectors"])
         return np.asarray(kernel @ learned["weights"] + learned["intercept"])
+
+    def _shares(self, learned: Learned, x: Array) -> Array:
+        def decision(point: Array) -> tuple[Array, Array]:
+            terms = rbf_kernel(point, learned["vectors"]) * learned["weights"]
+            pull = terms @ learned["vectors"] - terms.sum(axis=1, keepdims=True) * point
+            return terms.sum(axis=1), 2 * pull / point.shape[1]
+
+        chosen, shares = x[:, learned["chosen"]], np.zeros(x.shape)
+        shares[:, learned["chosen"]] = chosen * mean_gradient(decision, 0 * chosen, chosen)
+        return shares

@@ -52,5 +52,8 @@ class NetSML(MultitaskModel):
             for scores, degree in zip(specific + common, degrees, strict=True)
         ]
 
+    def _shares(self, learned: Learned, x: Array) -> Array:
+        return np.asarray(bipartite(x, learned["degree"]) * learned["scores"] / (1 + self.alpha))
+
     def _decide(self, learned: Learned, x: Array) -> Array:
-        return np.asarray(bipartite(x, learned["degree"]) @ learned["scores"] / (1 + self.alpha))
+        return np.asarray(self._shares(learned, x).sum(axis=1))

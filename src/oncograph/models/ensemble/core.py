@@ -6,21 +6,23 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 from sklearn.base import clone
 from sklearn.utils.extmath import randomized_svd
 
 from oncograph.errors import InputError
 from oncograph.models.ensemble.priors import GENE_STRENGTHS, ClinicalDesign, gene_prior, joint
-from oncograph.models.gene_inputs import GeneInputs
+from oncograph.models.gene_inputs import GeneInputs, numbered
 from oncograph.models.reading import Reading
 from oncograph.models.sharing import shared
-from oncograph.stats.bayes import mixture
+from oncograph.stats.bayes import Prior, mixture
 from oncograph.stats.curves import Z_95
 from oncograph.stats.newton import Likelihood
 from oncograph.stats.outcome import Array
 
 # A cohort that shares fewer genes with the model has little to lend.
 LEAST_SHARED_GENES = 50
+_SCREENING_LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +50,17 @@ def principal_axes(scores: Array, weights: Array, count: int) -> Array:
     return np.asarray(axes.T * scale[:, None])
 
 
+def screened_axis(centred: Array, residuals: Array) -> Array:
+    """Each gene's effect on the residuals, shrunk to zero unless it passes Bonferroni's limit.
+
+    A few dozen genes hardly show in the components of twenty thousand, however strong they are.
+    """
+    residuals = residuals.astype(np.float32)
+    error = np.sqrt(np.einsum("pg,pg,p->g", centred, centred, residuals**2)) + np.float32(1e-6)
+    z, limit = residuals @ centred / error, -ndtri(_SCREENING_LEVEL / 2 / centred.shape[1])
+    return np.asarray(np.sign(z) * np.maximum(np.abs(z) - limit, 0) / error, np.float32)
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class EnsembleCore(GeneInputs):
     """Linear models that differ in how much they expect of genes and covariates, averaged by how
@@ -60,6 +73,7 @@ class EnsembleCore(GeneInputs):
     components : the most principal components of the genes.
     clinical_prior : expect age, stage and grade to act as they do in most cancers.
     stage_guidance : expect genes that go with stage and grade to go with the outcome.
+    screening : let single genes in where they say far more than chance beside the covariates.
     """
 
     borrowed: Borrowed | None = None
@@ -67,6 +81,7 @@ class EnsembleCore(GeneInputs):
     components: int = 100
     clinical_prior: bool = True
     stage_guidance: bool = True
+    screening: bool = True
 
     ranges: ClassVar[dict[str, tuple[float, float]]] = {
         "gene_strength": (0, 100),
@@ -104,7 +119,7 @@ class EnsembleCore(GeneInputs):
         """From scores to the lenders' mean risk, then to each one's, scaled to unit variance."""
         if not self.borrowed:
             return np.empty((len(genes), 0))
-        place = self._names.locate(genes, self.borrowed.genes)
+        place = self.gene_names.locate(genes, self.borrowed.genes)
         each = self.borrowed.coefficients[place] * (place >= 0)[:, None]
         each = each[:, np.count_nonzero(each, axis=0) >= LEAST_SHARED_GENES]
         if not each.shape[1]:
@@ -154,11 +169,35 @@ class EnsembleCore(GeneInputs):
         ]
         design = np.hstack([self.clinical_.columns(covariates, cohorts), features])
         self.posterior_, _ = mixture(likelihood, design, members)
+        if self.screening and self.gene_strength:
+            known = slice(design.shape[1] - features.shape[1])
+            offset = design[:, known] @ self.posterior_.mean[known]
+            residuals = -likelihood.loss_and_gradient(offset)[1]
+            if (axis := screened_axis(centred, residuals)).any():
+                self.axes_ = np.column_stack([self.axes_, axis])
+                design = np.column_stack([design, centred @ axis])
+                members = [joint(one, Prior(np.zeros(1), np.ones((1, 1))), 1) for one in members]
+                self.posterior_, _ = mixture(likelihood, design, members)
         return design
 
     def _gene_columns_of(self, scores: Array) -> Array:
         # In float64, so that rounding cannot make a risk depend on the rest of its batch.
         return np.asarray((scores - self.gene_centre_).astype(float) @ self.axes_.astype(float))
+
+    @property
+    def _axis_effects(self) -> Array:
+        return self.posterior_.mean[-self.axes_.shape[1] :]
+
+    @property
+    def _gene_effects(self) -> Array:
+        return np.asarray(self.axes_ @ self._axis_effects.astype(np.float32))
+
+    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
+        return np.asarray(scaled * self._gene_effects)
+
+    def hidden_nodes(self, X: pd.DataFrame, scaled: Array) -> pd.DataFrame:
+        """The components, and then any borrowed and screened scores, are a linear hidden layer."""
+        return numbered(self._gene_columns_of(scaled) * self._axis_effects, X, "component")
 
     def risk_interval(self, X: pd.DataFrame, reading: Reading | None) -> Array:
         design = self._design(X, reading)

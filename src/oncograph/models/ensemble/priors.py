@@ -65,9 +65,14 @@ class ClinicalDesign:
         """The coefficients that sum up how far the disease has come."""
         return np.array([EXTENT.get(kind, 0.0) for kind in self.kinds])
 
+    @property
+    def usual(self) -> Array:
+        """The coefficients that age and stage have in most cancers."""
+        return np.asarray(self.extent + [AGE * (k == "age" and self.survival) for k in self.kinds])
+
     def priors(self, cohorts: int | None, *, informed: bool) -> list[Prior]:
         """One that expects nothing, and one that expects age and stage to act as usual."""
-        usual = self.extent + [AGE * (kind == "age" and self.survival) for kind in self.kinds]
+        usual = self.usual
         each = np.diag([_EACH_SD if kind else _VAGUE_SD for kind in self.kinds])
         slopes = [(np.zeros(len(usual)), _VAGUE_SD * np.eye(len(usual)), _VAGUE_ODDS)]
         if informed:

@@ -36,7 +36,7 @@ class Ensemble(EnsembleCore, GeneModel):
     }
 
     def _fit(self, X: pd.DataFrame, covariates: Array, outcome: Outcome) -> Array:
-        scores, scaler = self._fit_genes(X, "normal-scores")[1].T, self.scaler_
+        scores, scaler = self._fit_genes(X)[1].T, self.scaler_
         weights = np.minimum(scaler.sd, _FULL_WEIGHT_SD)
         if scaler.units in CENTRED:
             weights = np.ones(len(weights))
@@ -66,5 +66,4 @@ class Ensemble(EnsembleCore, GeneModel):
 
     def gene_coefficients(self) -> pd.Series:
         """The log hazard for one unit of each gene's normal score."""
-        effects = self.axes_ @ self.posterior_.mean[-self.axes_.shape[1] :]
-        return pd.Series(effects, self.scaler_.genes)
+        return pd.Series(self._gene_effects, self.scaler_.genes)

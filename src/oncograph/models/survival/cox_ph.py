@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from oncograph.models.starts import glorot, wide_pace
+from oncograph.models.starts import glorot, unit_gradient, wide_pace
 from oncograph.models.survival.neural import NeuralCox
 from oncograph.models.training import Parameter, Weights, take_rows
 from oncograph.stats.outcome import Array
@@ -21,7 +21,11 @@ class CoxPH(NeuralCox):
         genes = features.shape[-1]
         if self.start == "random":
             return {"output": Parameter(glorot(rng, (genes,), genes, 1), l2=self.l2)}
-        return {"output": Parameter(np.zeros(genes), 2 * wide_pace(genes), self.l2)}
+        return {
+            "output": Parameter(
+                np.zeros(genes), 2 * wide_pace(genes), self.l2, unit_gradient(genes)
+            )
+        }
 
     def _cox_inputs(
         self, weights: Weights, features: Tensor, rows: Array, rng: np.random.Generator | None

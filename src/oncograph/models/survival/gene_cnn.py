@@ -33,13 +33,16 @@ class GeneCNN(HiddenLayerCox):
         if self.layout == "random":
             self.order_ = np.random.default_rng([self.random_state, 1]).permutation(len(scaled))
         else:
-            self.order_ = self._names.chromosomal_order(self.scaler_.genes)
+            self.order_ = self.gene_names.chromosomal_order(self.scaler_.genes)
         return self._features(scaled)
 
     def _features(self, scaled: Array) -> Array:
         pixels = np.zeros((scaled.shape[1], self._side**2), np.float32)
         pixels[:, : len(scaled)] = scaled[self.order_].T
         return pixels
+
+    def _gathered(self, gradient: Array) -> Array:
+        return gradient[:, np.argsort(self.order_)]
 
     def _front_parameters(
         self, features: Array, rng: np.random.Generator

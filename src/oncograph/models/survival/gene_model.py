@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from oncograph.models.columns import gene_values
 from oncograph.models.gene_inputs import GeneInputs
@@ -20,15 +21,40 @@ class GeneModel(GeneInputs, SurvivalModel):
     def _risk_from_logs(self, logs: Array, covariates: Array) -> Array:
         raise NotImplementedError
 
-    def _fit_genes(self, X: pd.DataFrame, scaling: Scaling) -> tuple[Array, Array]:
+    def _fit_genes(self, X: pd.DataFrame) -> tuple[Array, Array]:
         """Learn `scaler_`; return its genes' training values on the log scale, and scaled."""
         genes = self._gene_columns(X)
         self.scaler_, logs = shared(
             ("genes", tuple(genes), self.units, self.gene_filter),
             lambda: GeneScaler.fit(gene_values(X, genes), genes, self.units, self.gene_filter),
         )
-        key = ("scaled", id(self.scaler_), scaling)
-        return logs, shared(key, lambda: self.scaler_.scale(logs, scaling))
+        key = ("scaled", id(self.scaler_), self._scaling)
+        return logs, shared(key, lambda: self.scaler_.scale(logs, self._scaling))
 
     def _risk(self, X: pd.DataFrame, covariates: Array, reading: Reading | None) -> Array:
         return self._risk_from_logs(self._lined_up(X, self.scaler_, reading), covariates)
+
+    @property
+    def used_genes(self) -> list[str]:
+        check_is_fitted(self, "cuts_")
+        return self.scaler_.genes
+
+    @property
+    def gene_scalers(self) -> list[GeneScaler]:
+        return [self.scaler_]
+
+    @property
+    def _scaling(self) -> Scaling:
+        return "normal-scores"
+
+    @property
+    def _typical(self) -> Array:
+        """A typical patient's scaled genes, (genes, 1): a normal score of 0, or the mean."""
+        mean = self.scaler_.mean[:, None]
+        return self.scaler_.scale(mean, "min-max") if self._scaling == "min-max" else 0 * mean
+
+    def scaled_genes(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        check_is_fitted(self, "cuts_")
+        scaled = self.scaler_.scale(self._lined_up(X, self.scaler_, reading), self._scaling)
+        scaled -= self._typical
+        return scaled.T

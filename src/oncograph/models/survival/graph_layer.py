@@ -42,7 +42,7 @@ def graph_layer(weights: Weights, features: Tensor, rows: Array, *, centred: boo
         # One filter is monotone, so it is known beforehand which member of each pair wins.
         w, b = float(weight.detach()), float(bias.detach())
         winner = take_rows(features[int(w < 0), 0], rows)
-        if w * float(winner.max() if w < 0 else winner.min()) + b > 0:
+        if w * float((winner.max() if w < 0 else winner.min()).detach()) + b > 0:
             # Nothing is clipped, so the filter can follow the product, and its gradient needs no
             # product back through the hidden layer.
             out = weight * (winner @ hidden.T)

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
+import torch
 from torch import Tensor
 
+from oncograph.models.gene_inputs import numbered
 from oncograph.models.starts import HIDDEN_RANGES, glorot, ridge_start
 from oncograph.models.survival.neural import NeuralCox
 from oncograph.models.training import Parameter, Weights, dropout, take_rows
@@ -70,3 +73,7 @@ class HiddenLayerCox(NeuralCox):
         return parameters | ridge_start(
             width, units, self.hidden_l2, self.l2, self._active_bias, rng
         )
+
+    def hidden_nodes(self, X: pd.DataFrame, scaled: Array) -> pd.DataFrame:
+        spread = torch.tensor(self._spread(scaled.T + self._typical), dtype=torch.float32)
+        return numbered(self._last_layer(self._plain_weights(), spread).numpy(), X, "node")

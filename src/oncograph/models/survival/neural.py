@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from oncograph.models.attribution import mean_gradient
 from oncograph.models.gene_scaling import Scaling
 from oncograph.models.network import Network
 from oncograph.models.starts import glorot
@@ -18,6 +19,7 @@ from oncograph.models.training import (
     Trainer,
     Weights,
     choose_device,
+    differentiated,
     take_rows,
 )
 from oncograph.stats.cox import PartialLikelihood
@@ -53,6 +55,10 @@ class NeuralCox(Network, GeneModel):
         "batch_size": (64, 1024),
     }
 
+    @property
+    def _scaling(self) -> Scaling:
+        return self.scaling
+
     def _fit_features(self, logs: Array, scaled: Array) -> Array:
         """Learn whatever `_features` needs, and return the training patients' features."""
         return self._features(scaled)
@@ -60,6 +66,18 @@ class NeuralCox(Network, GeneModel):
     def _features(self, scaled: Array) -> Array:
         """The parameter-free part of the network: (genes, patients) to (..., patients, nodes)."""
         return np.ascontiguousarray(scaled.T)
+
+    def _spread(self, scaled: Array) -> Array:
+        """The linear part of `_features`. Integration runs behind it, so it is done only once."""
+        return self._features(scaled)
+
+    def _pool(self, spread: Tensor) -> Tensor:
+        """The rest of `_features`."""
+        return spread
+
+    def _gathered(self, gradient: Array) -> Array:
+        """The transpose of `_spread`, to (patients, genes)."""
+        return gradient
 
     def _gene_parameters(self, features: Array, rng: np.random.Generator) -> dict[str, Parameter]:
         """Every weight but the covariates'. `output` is the genes' part of the Cox layer."""
@@ -101,7 +119,7 @@ class NeuralCox(Network, GeneModel):
         )
 
     def _fit(self, X: pd.DataFrame, covariates: Array, outcome: Outcome) -> Array:
-        features = self._fit_features(*self._fit_genes(X, self.scaling))
+        features = self._fit_features(*self._fit_genes(X))
         self._fit_centring(features)
         features, covariates = self._centred(features), self.encoder_.min_max(covariates)
         rng = np.random.default_rng(self.random_state)
@@ -146,3 +164,15 @@ class NeuralCox(Network, GeneModel):
     def _risk_from_logs(self, logs: Array, covariates: Array) -> Array:
         features = self._centred(self._features(self.scaler_.scale(logs, self.scaling)))
         return self._evaluate(features, self.encoder_.min_max(covariates))
+
+    def _last_layer(self, weights: Weights, spread: Tensor) -> Tensor:
+        """What each input of the Cox layer adds to the risk."""
+        features = (self._pool(spread) - torch.tensor(self.centre_)) / self.length_
+        rows = np.arange(features.shape[-2])
+        return self._cox_inputs(weights, features, rows, None) * weights["output"]
+
+    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
+        weights, end = self._plain_weights(), self._spread(scaled.T + self._typical)
+        score = differentiated(lambda spread: self._last_layer(weights, spread).sum(dim=1))
+        start = np.broadcast_to(self._spread(self._typical), end.shape)
+        return np.asarray(scaled * self._gathered(mean_gradient(score, start, end)))

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
+import torch
 from scipy import sparse
 from torch import Tensor
 
 from oncograph.errors import InputError
 from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.correlation import correlation_graph
-from oncograph.graph.network import GeneNetwork
-from oncograph.graph.operators import shuffled, union
+from oncograph.graph.network import USUAL_DEGREE, GeneNetwork
+from oncograph.graph.operators import propagate, shuffled, union
 from oncograph.models.sharing import shared
 from oncograph.models.survival.graph_layer import graph_layer, pooled_features
 from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
@@ -37,7 +38,7 @@ class SurvGCNN(HiddenLayerCox):
     network: GeneNetwork | None = None
     graph: Literal["auto", "correlation", "network", "both", "shuffled"] = "auto"
     correlation: float = 0.55
-    network_degree: float = 61
+    network_degree: float = USUAL_DEGREE
     filters: int = 1
     order: int = 1
 
@@ -69,7 +70,9 @@ class SurvGCNN(HiddenLayerCox):
             key = ("network", genes, id(network), self.network_degree)
             graphs[key] = shared(
                 key,
-                lambda: self._names.graph_among(network, self.scaler_.genes, self.network_degree),
+                lambda: self.gene_names.graph_among(
+                    network, self.scaler_.genes, self.network_degree
+                ),
             )
         if self.graph_kind == "both" or not graphs:
             key = ("correlation", genes, 0, self.correlation)
@@ -94,6 +97,21 @@ class SurvGCNN(HiddenLayerCox):
 
     def _features(self, scaled: Array) -> Array:
         return pooled_features(self.adjacency_, self.pairs_, scaled, self.order)
+
+    def _spread(self, scaled: Array) -> Array:
+        terms = propagate(self.adjacency_, np.ascontiguousarray(scaled), self.order)
+        return np.ascontiguousarray(terms.swapaxes(1, 2))
+
+    def _pool(self, spread: Tensor) -> Tensor:
+        first, second = (spread.index_select(2, torch.tensor(nodes)) for nodes in self.pairs_)
+        if len(spread) == 1:
+            first, second = torch.maximum(first, second), torch.minimum(first, second)
+        return torch.stack([first, second])
+
+    def _gathered(self, gradient: Array) -> Array:
+        # Every term's operator is symmetric.
+        terms = [self._spread(one.T)[term] for term, one in enumerate(gradient)]
+        return np.asarray(np.sum(terms, axis=0))
 
     def _front_parameters(
         self, features: Array, rng: np.random.Generator

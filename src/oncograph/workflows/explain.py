@@ -1,0 +1,79 @@
+"""`oncograph explain`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from oncograph.cohort.genes import read_gene_sets, read_network
+from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.patients import cohort_name
+from oncograph.errors import InputError, examples
+from oncograph.explain.explanation import explain_model
+from oncograph.explain.graphml import write_graphml
+from oncograph.io.results import check_free, results_folder, write_csv
+from oncograph.models.reading import Reading
+from oncograph.models.store import load_model, model_files
+from oncograph.models.survival.base import SurvivalModel
+from oncograph.report.explanation import verdict, write_explanation_report
+from oncograph.workflows.console import progress_bar, say
+from oncograph.workflows.inputs import run_record
+from oncograph.workflows.model_inputs import gene_table_for, outcomes_for, patients_for
+from oncograph.workflows.options import Data, Explaining
+
+_TABLES = (
+    *("genes", "reasons", "modules", "module_summary", "hotnet_tests"),
+    *("nodes", "covariates", "markers", "pathways"),
+)
+
+
+def explain(folder: Path, expression: list[Path], data: Data, options: Explaining) -> None:
+    options.check()
+    check_free(options.out, "explain", options.overwrite)
+    model, ledger = load_model(folder), Ledger()
+    if not expression or (expression[1:] and isinstance(model, SurvivalModel)):
+        raise InputError("Give one expression file. Only a yes/no model takes several.")
+    table = gene_table_for(model, data)
+    markers, gene_sets = (
+        {name: genes for path in paths for name, genes in read_gene_sets(path, table).items()}
+        for paths in (options.markers, options.gene_sets)
+    )
+    with progress_bar("Reading"):
+        network = read_network(data.network, table) if data.network else None
+        parts = [patients_for(model, path, data, options.cohort, ledger) for path in expression]
+        X, y = pd.concat(parts, join="inner") if parts[1:] else parts[0], None
+        if X.index.has_duplicates:
+            raise InputError(f"{examples(X.index[X.index.duplicated()])} are in two of the files.")
+        if cohort := outcomes_for(model, expression, data, ledger, "No outcomes were read."):
+            ledger.drop("patient", "no usable outcome", X.index.difference(cohort.X.index))
+            X, y = X.loc[cohort.X.index], cohort.y
+        del parts, cohort
+    with progress_bar("Explaining") as progress:
+        result = explain_model(
+            model,
+            X,
+            y,
+            network=network,
+            markers=markers,
+            gene_sets=gene_sets,
+            permutations=options.permutations,
+            seed=options.seed,
+            jobs=options.jobs,
+            reading=Reading(data.units),
+            progress=progress,
+        )
+
+    notes = [*result.notes, *ledger.lines()]
+    files = [*model_files(folder), *expression, *data.files, *options.markers, *options.gene_sets]
+    arguments = {"model": folder, "expression": expression} | asdict(data) | asdict(options)
+    record = run_record("explain", files, **arguments) | {"notes": notes}
+    with results_folder(options.out, record, options.overwrite) as scratch:
+        for name in _TABLES:
+            if len(rows := getattr(result, name)) or name == "modules":
+                write_csv(scratch / f"{name}.csv", rows)
+        write_graphml(result, scratch)
+        write_explanation_report(
+            result, model, ", ".join(map(cohort_name, expression)), notes, scratch
+        )
+    say(verdict(result), notes)
+    say(f"Report: {options.out / 'report.html'}")

@@ -26,6 +26,7 @@ def our_models(borrowed, network):
         "- clinical prior": og.Ensemble(clinical_prior=False),
         "- stage guidance": og.Ensemble(stage_guidance=False),
         "- early weight": og.Ensemble(early_weight=0),
+        "- screening": og.Ensemble(screening=False),
         "surv-gcnn": og.SurvGCNN(network=network),
     }
 

@@ -116,3 +116,24 @@ def test_time_to_metastasis_is_reported_as_incidence(show, run, cdr_data, tmp_pa
     run("predict", tmp_path / "out", *cdr_data, "--out", tmp_path / "risks")
     risks = pd.read_csv(tmp_path / "risks" / "predictions.csv")
     assert ((risks.incidence_1y > 0) & (risks.incidence_1y < risks.incidence_5y)).all()
+
+
+def test_the_explanation_has_a_gene_search(show, run, simulation, data, tmp_path):
+    name = "</script><u>=1"
+    simulation.expression.rename({"SIM00000": name}).to_csv(tmp_path / "odd.csv")
+    inputs = (tmp_path / "odd.csv", *data[1:])
+    sets = tmp_path / "sets.gmt"
+    sets.write_text("\t".join(["<u>planted", "na", *simulation.expression.index[1:25]]))
+    run("train", *inputs, "--splits", 0, "--out", tmp_path / "model")
+    run(
+        *("explain", tmp_path / "model", *inputs, "--markers", sets, "--gene-sets", sets),
+        *("--permutations", 19, "--out", tmp_path / "out"),
+    )
+    page = show(tmp_path / "out", 5)
+    assert "stand out against 19 refits" in page.inner_text("#verdict")
+    assert "descriptive" in page.inner_text("#descriptive")
+    assert "<u>planted" in page.inner_text("#pathways")
+    for typed, shown in (("sim00239", "SIM00239"), ("<u>", name)):
+        page.fill("#gene-search", typed)
+        assert page.locator("#genes tbody td:first-child").all_inner_texts() == [shown]
+    assert page.locator("u").count() == 0

@@ -55,12 +55,13 @@ def importance_bars(genes: pd.DataFrame) -> Figure:
 
 
 def module_networks(graphs: dict[str, nx.Graph]) -> Figure:
-    figure, panels = _panels(len(graphs), 2, 3.9)
+    crowded = max(map(len, graphs.values())) > 8
+    figure, panels = _panels(len(graphs), *((2, 3.9) if crowded else (3, 2.4)))
     largest = max(abs(v) for graph in graphs.values() for _, v in graph.nodes(data="importance"))
     colours = ScalarMappable(Normalize(-largest, largest), _EFFECT)
     for axes, (title, graph) in zip(panels, graphs.items(), strict=True):
         place = nx.spring_layout(graph, k=4 / len(graph) ** 0.5, iterations=200, seed=0)
-        nx.draw_networkx_edges(graph, place, ax=axes, edge_color="#c9ced4", width=0.5)
+        nx.draw_networkx_edges(graph, place, ax=axes, edge_color="#aab1ba", width=0.6)
         for gene, importance in graph.nodes(data="importance"):
             box = {"boxstyle": "round", "fc": colours.to_rgba(importance), "ec": GREY, "lw": 0.4}
             x, y = place[gene]
@@ -71,7 +72,9 @@ def module_networks(graphs: dict[str, nx.Graph]) -> Figure:
         colours,
         ax=panels,
         location="bottom",
-        fraction=0.02,
+        fraction=0.06 if len(graphs) <= 3 else 0.03,
+        ticks=[-largest, 0, largest],
+        format="%.2g",
         label="Protective ← importance → harmful",
     )
     return figure

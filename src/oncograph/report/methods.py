@@ -72,10 +72,11 @@ def _ensemble(model: EnsembleCore) -> str:
     lent = (
         f", and risk scores learned on {listed(model.borrowed.cohorts)}" if model.borrowed else ""
     )
+    single = ", a score of any genes that passed a Bonferroni screen" * model.screening
     return (
         f"a Bayesian average of linear models on up to {model.components} principal components of "
-        f"the genes and any covariates{lent}, under Gaussian priors of differing strength, each "
-        "weighted by its Laplace evidence"
+        f"the genes{single} and any covariates{lent}, under Gaussian priors of differing strength, "
+        "each weighted by its Laplace evidence"
     )
 
 

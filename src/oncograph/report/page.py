@@ -31,7 +31,7 @@ _STYLE = {
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     if value is None or math.isnan(value):
         return "n/a"
-    return f"{value:{sign}.{digits}f}" if abs(value) < 1e5 else f"{value:.1e}"
+    return f"{value:{sign}z.{digits}f}" if abs(value) < 1e5 else f"{value:.1e}"
 
 
 def p_value(value: float) -> str:

@@ -13,7 +13,6 @@ def exceedance(observed: Array | float, draws: Array) -> Array:
 
 def false_discovery_rates(p_values: Array) -> Array:
     """Benjamini and Hochberg's. NaNs are not tests, and stay NaN."""
-
     rates, tested = np.full(len(p_values), np.nan), np.isfinite(p_values)
     rates[tested] = false_discovery_control(p_values[tested])
     return rates

@@ -1,0 +1,171 @@
+"""Attributions, planted genes, and the chance level of each claim."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from scipy.special import logit
+
+import oncograph as og
+from oncograph.cohort.simulation import simulate
+from oncograph.explain.associations import explained_variance
+from oncograph.explain.markers import marker_overlap
+from oncograph.explain.pathways import enrichment
+from oncograph.explain.refits import Refits
+from oncograph.models.catalogue import make_model
+from oncograph.stats.curves import log_rank_rows
+from oncograph.stats.outcome import Outcome
+
+
+def assert_they_sum_to_the_score(model, X, score):
+    """Patients with equal covariates differ by their genes alone."""
+    X = X.assign(**dict.fromkeys(model.encoder_.columns, 1.0))
+    scores, summed = score(X), model.attributions(X).sum(axis=1).to_numpy()
+    assert scores.std() > 0.005
+    assert (scores - summed).std() < 0.02 * scores.std()
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        *((name, {}) for name in ("ensemble", "cox-ph", "cox-nnet", "cnn-random", "surv-gcnn")),
+        ("surv-gcnn", {"start": "random", "scaling": "min-max", "early_stopping": False}),
+        ("surv-gcnn", {"order": 2, "filters": 2}),
+    ],
+)
+def test_attributions_sum_to_the_log_hazard(name, settings, cohort, network):
+    model = make_model(name, network=network, hidden=16, **settings).fit(cohort.X, cohort.y)
+    assert_they_sum_to_the_score(model, cohort.X[:40], model.predict)
+
+
+@pytest.mark.parametrize("name", ["ensemble", "logistic", "dr-gcn", "netml", "netsml"])
+def test_attributions_sum_to_the_log_odds(name, pooled_files):
+    pooled = og.read_cohort(
+        sorted(pooled_files.glob("sim-*")), pooled_files / "clinical.csv", label="spread"
+    )
+    model = make_model(
+        name,
+        True,
+        network=og.read_network(pooled_files / "network.csv"),
+        gene_disease=og.read_gene_disease(pooled_files / "links.gmt"),
+        epochs=5,
+    ).fit(pooled.X, pooled.y)
+    assert_they_sum_to_the_score(
+        model, pooled.X[:40], lambda X: logit(model.predict_proba(X)[:, 1])
+    )
+    signs = np.sign(og.explain_model(model, pooled.X[:20]).genes.set_index("gene").importance)
+    assert signs[pooled.genes[:25]].sum() > 0 > signs[pooled.genes[25:50]].sum()
+
+
+def test_log_rank_tests_of_many_genes_equal_scipys():
+    rng = np.random.default_rng(0)
+    outcome = Outcome.of(rng.integers(1, 30, 120), rng.random(120) < 0.6)
+    marked = rng.random((20, 120)) < 0.4
+    for row, z, p in zip(marked, *log_rank_rows(outcome, marked), strict=True):
+        parts = [
+            stats.CensoredData.right_censored(outcome.time[r], ~outcome.event[r])
+            for r in (row, ~row)
+        ]
+        expected = stats.logrank(*parts)
+        assert_allclose([z, p], [expected.statistic, expected.pvalue])
+
+
+def assert_found(result, genes, sign, among=50):
+    top = result.genes[:among].set_index("gene").importance
+    assert (np.sign(top[top.index.isin(genes)]) == sign).sum() >= 20
+    modules = result.modules.query("heat == 'importance'").groupby("module").gene.agg(set)
+    jaccard = modules.map(lambda module: len(module & set(genes)) / len(module | set(genes)))
+    assert jaccard.max() >= 0.6
+    summary = result.module_summary.query("heat == 'importance'").set_index("module")
+    assert summary.p[jaccard.idxmax()] <= 0.05
+    assert summary.effect[jaccard.idxmax()] == ("harmful" if sign > 0 else "protective")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_genes_planted_in_real_expression_are_found(real, sign):
+    cohort = og.read_cohort(real / "tcga/panel/TCGA-LUAD.tsv.gz", real / "tcga/clinical.tsv")
+    rng, X = np.random.default_rng(sign + 1), cohort.X.copy()
+    genes, driver = list(rng.choice(cohort.genes, 25, replace=False)), rng.normal(size=len(X))
+    X[genes] = 0.6 * X[genes] + 0.8 * driver[:, None]
+    death, censoring = rng.exponential(np.exp(-0.8 * sign * driver)), rng.exponential(size=len(X))
+    y = og.survival_outcome(np.minimum(death, censoring), death < censoring)
+    assert_found(og.explain_model(og.Ensemble().fit(X, y), X, y, permutations=19), genes, sign)
+
+
+@pytest.fixture(scope="module")
+def explained(cohort, network):
+    model = og.Ensemble().fit(cohort.X, cohort.y)
+    return og.explain_model(model, cohort.X, cohort.y, network=network, permutations=19)
+
+
+def test_simulated_modules_are_found_both_ways(explained, cohort):
+    # Three modules of 25 drive survival here.
+    assert_found(explained, cohort.genes[:25], 1, among=75)
+    assert_found(explained, cohort.genes[25:50], -1, among=75)
+    stability = explained.genes.set_index("gene").stability
+    assert stability[cohort.genes[:50]].mean() > 5 * stability[cohort.genes[75:]].mean()
+
+
+def test_reasons_are_each_patients_largest_attributions(explained, cohort):
+    parts = og.Ensemble().fit(cohort.X, cohort.y).attributions(cohort.X)
+    first = explained.reasons.query("rank == 1").set_index("patient")
+    assert (first.gene == parts.abs().idxmax(axis=1)).all()
+    importance = explained.genes.set_index("gene").importance
+    assert_allclose(importance.abs()[parts.columns], parts.abs().mean(), rtol=1e-4)
+
+
+def test_genes_that_carry_nothing_are_seldom_significant():
+    table, found = simulate(patients=80, genes=75, effect=0), []
+    X, model = table.expression.T, og.Ensemble(components=5)
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        y = og.survival_outcome(rng.exponential(size=80), rng.random(80) < 0.7)
+        own = model.fit(X, y).gene_coefficients().to_numpy()
+        refits = Refits(model, X, y, Outcome.from_structured(y), seed, lambda *_: None)
+        found.append(refits.chance(own, 19, []).gene_p.min())
+    assert np.sum(np.less_equal(found, 0.05)) <= 3
+    assert np.median(found) > 0.25
+
+
+def test_hubs_touch_markers_by_chance():
+    graph = nx.barabasi_albert_graph(1000, 2, seed=0)
+    adjacency, rng = nx.to_scipy_sparse_array(graph, dtype=bool), np.random.default_rng(0)
+    hubs, marked = adjacency.sum(axis=0) >= 12, rng.random(1000) < 0.08
+    table = marker_overlap(adjacency, {"hubs": hubs, "markers": marked}, {"list": marked}, 0)
+    touching = [marked[n] or marked[list(graph[n])].any() for n in np.flatnonzero(hubs)]
+    assert table.share[0] == pytest.approx(np.mean(touching))
+    assert table.share[0] > 0.6
+    assert table.share_chance[0] == pytest.approx(table.share[0], abs=0.05)
+    assert table.overlap_p[1] < 0.001
+
+
+def test_enrichment_is_fishers_test_among_the_measured_genes():
+    rng = np.random.default_rng(0)
+    chosen, sets = rng.random(300) < 0.2, dict(zip("abcd", rng.random((4, 300)) < 0.2, strict=True))
+    table = enrichment(np.arange(300).astype(str), {"x": chosen}, sets).sort_values("gene_set")
+    p = [stats.fisher_exact(pd.crosstab(chosen, s), "greater").pvalue for s in sets.values()]
+    assert_allclose(table.p, p)
+    assert_allclose(table.fdr, stats.false_discovery_control(p))
+
+
+def test_a_large_module_passes_the_r2_filter_but_not_its_cross_validation():
+    rng = np.random.default_rng(0)
+    fit = explained_variance(rng.normal(size=(100, 70)), pd.DataFrame({"x": rng.normal(size=100)}))
+    assert fit["r2"] == pytest.approx(fit["r2_chance"], abs=0.15)
+    assert fit["r2"] > 0.5 > 0.1 > fit["r2_cv"]
+
+
+def test_the_command_needs_no_outcomes(run, trained, data, simulation, tmp_path):
+    simulation.expression.iloc[:, :1].to_csv(tmp_path / "one.csv")
+    printed = run("explain", trained, tmp_path / "one.csv", *data[1:3], "--out", tmp_path / "out")
+    assert "untested" in printed
+    assert pd.read_csv(tmp_path / "out/reasons.csv").patient.nunique() == 1
+    modules = pd.read_csv(tmp_path / "out/modules.csv").query("heat == 'importance'")
+    assert set(nx.read_graphml(tmp_path / "out/modules_importance.graphml")) == set(modules.gene)
+
+
+def test_a_model_without_genes_is_refused(cohort):
+    with pytest.raises(og.InputError, match="no genes"):
+        og.explain_model(og.ClinicalCox().fit(cohort.X, cohort.y), cohort.X)

@@ -95,9 +95,16 @@ def test_genes_planted_in_real_expression_are_found(real, sign):
 
 
 @pytest.fixture(scope="module")
-def explained(cohort, network):
-    model = og.Ensemble().fit(cohort.X, cohort.y)
-    return og.explain_model(model, cohort.X, cohort.y, network=network, permutations=19)
+def cohort(tmp_path_factory):
+    files = simulate(patients=400, genes=600, effect=1.5).write(tmp_path_factory.mktemp("larger"))
+    return og.read_cohort(files["expression"], files["clinical"])
+
+
+@pytest.fixture(scope="module")
+def explained(cohort):
+    return og.explain_model(
+        og.Ensemble().fit(cohort.X, cohort.y), cohort.X, cohort.y, permutations=19
+    )
 
 
 def test_simulated_modules_are_found_both_ways(explained, cohort):

@@ -14,7 +14,7 @@ from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.report import explanation_figures as figures
-from oncograph.report.page import Page, number, p_value
+from oncograph.report.page import Page, listed, number, p_value
 
 _DRAWN_GENES, _BARS, _MOST_CURVES = 30, 25, 12
 
@@ -36,7 +36,8 @@ def verdict(result: Explanation) -> str:
             f"No module and no single gene stands out {test}. What follows describes the model, "
             "and is no evidence about these genes."
         )
-    return f"{_counted(modules, 'module')} and {_counted(genes, 'single gene')} stand out {test}."
+    found = [_counted(n, noun) for n, noun in ((modules, "module"), (genes, "single gene")) if n]
+    return f"{listed(found)} stand{'s' * (modules + genes == 1)} out {test}."
 
 
 def _gene_rows(result: Explanation) -> list[list[str]]:

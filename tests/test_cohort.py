@@ -146,9 +146,12 @@ def test_event_spellings(read, dead, alive):
 
 
 def test_time_units_are_never_guessed(read):
-    assert read(clinical=CLINICAL.replace("OS.time", "OS_MONTHS")).time_unit == "months"
+    assert (
+        read(clinical=CLINICAL.replace("OS.time", "OS_MONTHS").replace("2400", "80")).time_unit
+        == "months"
+    )
     assert read(clinical=CLINICAL.replace("2400", "80")).time_unit is None
-    assert read(clinical=CLINICAL.replace("2400", "80"), time_unit="years").time_unit == "years"
+    assert read(clinical=CLINICAL.replace("2400", "80"), time_unit="months").time_unit == "months"
 
 
 @pytest.mark.parametrize(
@@ -177,7 +180,7 @@ def test_time_units_are_never_guessed(read):
         ("clinical", "20.5", "1.020", "thousands or decimals"),
         ("clinical", "TCGA-ZZ-0009", "TCGA-AB-0002", "duplicate entries that disagree"),
         ("clinical", "PFI", "OS_months", "Several columns could hold the outcome"),
-        ("clinical", "OS.time", "when", "no columns for OS"),
+        ("clinical", "OS,OS.time", "gone,when", "no columns for OS"),
         ("clinical", "Stage IV", "Dukes C", "cannot be read as stage"),
     ],
 )

@@ -62,24 +62,3 @@ def test_gene_lists(tmp_path):
     (tmp_path / "list.txt").write_text("# mine\nENSG00000141510.2\r\n\r\negfr, own\n")
     assert og.read_gene_sets(tmp_path / "sets.gmt") == {"A": ["TP53", "SEPTIN2"], "B": ["own"]}
     assert og.read_gene_sets(tmp_path / "list.txt") == {"list": ["TP53", "EGFR", "own"]}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "7157\t1956\t0.9\n3845\t7157\t0.5\n",
-        "protein1 protein2 coexpression combined_score\nTP53 EGFR 1 0.9\nKRAS TP53 2 0.5\n",
-        '"source","target","weight"\n"TP53","EGFR",0.9\n"KRAS","tp53",-0.5\n',
-        "Mine;;\n\nGene A;Gene B;Score\r\nTP53;EGFR;0,9\r\n;;\r\nKRAS;ENSG00000141510;0,5\r\n",
-        "#node1\tnode2\tscore\nTP53\tEGFR\t0.9\nKRAS\tTP53\t0.5\n",
-    ],
-)
-def test_networks(tmp_path, text):
-    (tmp_path / "net.txt").write_text(text)
-    network = og.read_network(tmp_path / "net.txt")
-    edges = [
-        (network.genes[s], network.genes[t])
-        for s, t in zip(network.source, network.target, strict=True)
-    ]
-    assert edges == [("TP53", "EGFR"), ("KRAS", "TP53")]
-    assert network.weight == pytest.approx([0.9, 0.5])

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import oncograph as og
+from oncograph.io.clinical import read_clinical
 
 
 @pytest.mark.parametrize(
@@ -95,3 +96,60 @@ def test_a_breast_model_carries_over_to_a_microarray(real, run, tmp_path):
     )
     assert "harmonised" in printed
     assert pd.read_csv(tmp_path / "out/scores.csv").c_index.item() > 0.65
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("gdc_star_counts/test_set_1.final.tsv.gz", (1, 96)),
+        ("gdc_legacy_htseq", (3, 3000)),
+        ("gdc_legacy_fpkm", "checksum"),
+        ("xena_matrix/KIRC_miRNA_HiSeq_gene.gz", (240, 150)),
+        ("cbioportal/lfs_pointer", "Git LFS"),
+        ("cbioportal/expression/chol-rsem-count-tcga-t.txt.gz", (31, 1000)),
+        ("firehose", (3, 2028)),
+        ("firehose/KIRC-FFPE.miR_gene_expression.txt", (4, 1046)),
+        ("geo/GSE78220_series_matrix.txt.gz", "GSE78220_PatientFPKM.xlsx"),
+        ("geo/GSE14520-GPL571_series_matrix.txt.gz", (22, 600)),
+        ("gct/Leukemia_hgu95av2.gct", (48, 800)),
+        ("gct/test_l1000.gct", (20, 300)),
+        ("r_output/tcga.kegg.enrichscore.txt", (274, 40)),
+        ("r_output/brca_male.csv", "duplicate sample ids"),
+        ("r_output/processed_squamous_done.txt", "text among the values"),
+        ("featurecounts/featureCounts.txt", (6, 400)),
+        ("excel_mangled/P53.txt", (50, 503)),
+        ("excel_mangled/removed_data_RNA_Seq_expression_median.txt", (118, 3)),
+    ],
+)
+def test_published_matrices(real, path, expected):
+    if isinstance(expected, str):
+        with pytest.raises(og.InputError, match=expected):
+            og.read_patients(real / "formats" / path)
+    else:
+        assert og.read_patients(real / "formats" / path, covariates=[]).shape == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "ids", "patients", "events"),
+    [
+        ("gdc_clinical/2018_layout/clinical.tsv", "submitter_id", 497, 215),
+        ("gdc_clinical/2020_layout/clinical.tsv", "case_submitter_id", 166, 75),
+        ("gdc_clinical/2025_layout/clinical.tsv", "cases.submitter_id", 26, 6),
+        (
+            "bcr_biotab/nationwidechildrens.org_clinical_patient_uvm.txt",
+            "bcr_patient_barcode",
+            80,
+            13,
+        ),
+        ("xena_survival/TCGA-BRCA.survival.tsv.gz", "sample", 1082, 152),
+        ("xena_clinical/KIRC_clinicalMatrix.gz", "sampleID", 535, 177),
+        ("cbioportal/prad_su2c", "SAMPLE_ID", 128, 76),
+        ("geo/GSE78220_series_matrix.txt.gz", "sample", 26, 12),
+    ],
+)
+def test_published_clinical_tables(real, path, ids, patients, events, tmp_path):
+    table = next(t for t in read_clinical(real / "formats" / path).values() if ids in t)
+    pd.DataFrame(1.0, ["TP53", "EGFR"], table[ids].unique()).to_csv(tmp_path / "genes.csv")
+    cohort = og.read_cohort(tmp_path / "genes.csv", real / "formats" / path)
+    assert (len(cohort.X), cohort.events) == (patients, events)
+    assert cohort.time_unit == ("months" if "cbioportal" in path else "days")

@@ -23,6 +23,15 @@ def about(source: object) -> Iterator[None]:
         raise type(error)(f"{source}: {error}") from error
 
 
+@contextmanager
+def standing_for(scratch: object, source: object) -> Iterator[None]:
+    """Name the user's `source` in input errors about a scratch copy of it."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(str(error).replace(str(scratch), str(source))) from error
+
+
 def examples(values: Iterable[object], most: int = 3) -> str:
     """Quote the first few distinct values."""
     distinct = list(dict.fromkeys(str(value) for value in values))

@@ -35,6 +35,20 @@ def demo(*, run: RunOptions) -> None:
     demo(run)
 
 
+@app.command(sort_key=0.5)
+def fetch(*names: str) -> None:
+    """Download public data into the cache. With no name, list what there is.
+
+    Parameters
+    ----------
+    names
+        Such as TCGA-BRCA, brca_metabric, GSE14520-GPL571, string or hallmark.
+    """
+    from oncograph.workflows.fetch import fetch
+
+    fetch(list(names))
+
+
 @app.command(sort_key=1)
 def check(*expression: Path, data: DataOptions = None, json: bool = False) -> None:
     """Say what was read, matched and dropped, and why.
@@ -42,7 +56,7 @@ def check(*expression: Path, data: DataOptions = None, json: bool = False) -> No
     Parameters
     ----------
     expression
-        Expression matrices, one for each cohort.
+        Matrices, GDC downloads, cBioPortal studies or public names, one for each cohort.
     json
         Print a list with one object for each cohort.
     """
@@ -191,7 +205,8 @@ def reproduce(
     study
         `survival` is the Surv_GCNN paper, and `metastasis` the DR-GCN paper.
     expression
-        Expression matrices, each named for its TCGA cancer.
+        Expression matrices, each named for its TCGA cancer. With none, the paper's cohorts and a
+        network are downloaded.
     splits
         A number or a file, in place of the paper's own splits.
     """

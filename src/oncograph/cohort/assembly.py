@@ -1,6 +1,8 @@
 """Files to a `Cohort`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -8,23 +10,19 @@ from oncograph.cohort import metastasis
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.genes import GeneTable, shipped_table
+from oncograph.cohort.endpoints import Endpoint, TimeUnit, find_endpoint
+from oncograph.cohort.genes import CURRENT, GeneTable, shipped_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
-from oncograph.cohort.outcomes import (
-    Endpoint,
-    TimeUnit,
-    find_endpoint,
-    parse_events,
-    parse_times,
-    usable_outcomes,
-)
-from oncograph.cohort.patients import Paths, as_paths, cohort_name, join_patients
+from oncograph.cohort.outcomes import parse_times, read_outcomes, usable_outcomes
+from oncograph.cohort.patients import join_patients
 from oncograph.cohort.pooling import pool_patients
 from oncograph.cohort.samples import Tumours
 from oncograph.cohort.scale import detect_units
 from oncograph.cohort.selection import choose_covariates, headings_of, read_groups, read_strata
+from oncograph.cohort.sources import Paths, Sources, as_sources, cohort_name
 from oncograph.errors import InputError, about
+from oncograph.io.cells import name_key
 from oncograph.stats.outcome import survival_outcome
 
 POOLED = "pooled"
@@ -51,33 +49,46 @@ def _labels(tables: Clinical, endpoint: str, label: str | None, ledger: Ledger) 
     return labels.to_frame("label")
 
 
-def _times(tables: Clinical, found: Endpoint, ledger: Ledger) -> pd.DataFrame:
-    if found.name == TIME_TO_METASTASIS:
-        table, spread = metastasis.metastasis_times(tables, ledger)
-        table = ledger.keep_patients(table, {"M1 at diagnosis": spread})
-    else:
-        time, event = parse_times(tables[found.time]), parse_events(tables[found.event])
-        table = pd.DataFrame({"time": time, "event": event})
-    return usable_outcomes(table, tables, found, ledger)
+def _metastasis_times(tables: Clinical, entry: str | None, ledger: Ledger) -> pd.DataFrame:
+    table, spread = metastasis.metastasis_times(tables, ledger)
+    if entry:
+        table["entry"] = parse_times(tables[entry])
+    return ledger.keep_patients(table, {"M1 at diagnosis": spread})
+
+
+def _refuse_outcome_among_genes(genes: list[str], found: Endpoint, gene_table: GeneTable) -> None:
+    columns = set(map(name_key, found.columns))
+    for gene in genes:
+        if name_key(gene) in columns and gene_table.match(gene)[0] != CURRENT:
+            raise InputError(
+                f"The outcome's column {gene!r} stands among the genes too, where a model would "
+                "read the answer off it. Take it out of the expression file."
+            )
 
 
 def read_cohort(
-    expression: Paths,
-    clinical: Paths,
+    expression: Sources,
+    clinical: Paths | None = None,
     *,
     endpoint: str | None = None,
     time: str | None = None,
     event: str | None = None,
     label: str | None = None,
     time_unit: TimeUnit | None = None,
+    start: str | None = None,
     entry: str | None = None,
     covariates: Sequence[str] | None = None,
     strata: str | None = None,
     group: str | None = None,
     gene_table: GeneTable | None = None,
+    platform: str | Path | None = None,
     paper_rules: bool = False,
 ) -> Cohort:
     """Read an expression matrix and join one or more clinical tables to it.
+
+    `expression` is a file, a GDC download, a cBioPortal study or a public name; some of those bring
+    their own clinical tables. `platform` maps probes to genes. `start` names the column of dates
+    on which follow-up began, where the times are dates.
 
     The outcome is `endpoint` (OS unless told), the columns `time` and `event`, or the yes/no
     column `label`. A yes/no outcome pools any number of matrices. `entry` names a column of
@@ -85,15 +96,19 @@ def read_cohort(
     none. `group` is a column, or `site` for TCGA's source sites. `paper_rules` chooses samples as
     the papers did, and drops a covariate that has no column.
     """
-    paths, ledger, genes = as_paths(expression), Ledger(), gene_table or shipped_table()
+    sources, ledger, genes = (
+        as_sources(expression, platform),
+        Ledger(),
+        gene_table or shipped_table(),
+    )
     binary, spelled = is_binary(endpoint, label), _spelled(endpoint)
-    if not paths or not as_paths(clinical):
-        raise InputError("Give an expression file, and a table of outcomes with --clinical.")
+    if not sources:
+        raise InputError("No expression file was given. Name one or more.")
     if sum(map(bool, (endpoint, time or event, label))) > 1:
         raise InputError("Give just one of --endpoint, --label, and --time with --event.")
     if binary and (entry or strata):
         raise InputError("--entry and --strata are for survival. Leave them out.")
-    if paths[1:] and not binary:
+    if sources[1:] and not binary:
         raise InputError("Survival is modelled cohort by cohort. Read one file at a time.")
     # A sample cut from a metastasis or a recurrence gives a metastasis outcome away. The
     # metastasis paper kept such samples, and the survival paper did not.
@@ -104,28 +119,30 @@ def read_cohort(
 
     labels: dict[str, pd.Series] = {}
     if binary:
-        pool = pool_patients(paths, clinical, genes, ledger, tumours, label)
+        pool = pool_patients(sources, clinical, genes, ledger, tumours, label)
         name, patients, units, labels[COHORT] = POOLED, pool.patients, pool.units, pool.cohorts
     else:
-        name, patients = (
-            cohort_name(paths[0]),
-            join_patients(paths[0], clinical, genes, ledger, tumours),
-        )
+        name = cohort_name(sources[0].path)
+        patients = join_patients(sources[0], clinical, genes, ledger, tumours)
         units = {name: detect_units(patients.values)}
-    tables = patients.clinical
-    assert tables is not None
+    tables = patients.outcome_tables(sources[0])
 
     with about(tables.files):
         if binary:
             found = Endpoint(label or spelled, "", label or "new_tumor_event_type", None, None)
             outcomes = _labels(tables, spelled, label, ledger)
         else:
-            found = (
-                Endpoint(spelled, "PFI.time", "new_tumor_event_type", entry, time_unit or "days")
-                if about_spread
-                else find_endpoint(tables, endpoint, time, event, entry, time_unit)
-            )
-            outcomes = _times(tables, found, ledger)
+            if about_spread:
+                found = Endpoint(
+                    spelled, "PFI.time", "new_tumor_event_type", entry, time_unit or "days"
+                )
+                outcomes = _metastasis_times(tables, entry, ledger)
+            else:
+                found = find_endpoint(tables, endpoint, time, event)
+                found = replace(found, entry=entry, unit=time_unit, start=start)
+                outcomes, found = read_outcomes(tables, found)
+            outcomes = usable_outcomes(outcomes, tables, found, ledger)
+        _refuse_outcome_among_genes(patients.genes, found, genes)
         if strata:
             labels[strata] = read_strata(tables, strata, ledger)
             outcomes = ledger.keep_patients(
@@ -135,9 +152,7 @@ def read_cohort(
             absent = [one for one in covariates if not headings_of(tables, one)]
             ledger.drop("covariate", "not in the clinical table", absent)
             covariates = [one for one in covariates if one not in absent]
-        chosen = choose_covariates(
-            tables, outcomes.index, covariates, (found.time, found.event), ledger
-        )
+        chosen = choose_covariates(tables, outcomes.index, covariates, found.columns, ledger)
         names = [one for one in chosen if one not in labels]
         X = patients.table(outcomes.index, {one: chosen[one] for one in names} | labels)
         groups = read_groups(tables, group)[outcomes.index] if group else None

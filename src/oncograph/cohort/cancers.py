@@ -6,6 +6,8 @@ from pathlib import Path
 from oncograph.cohort.genes import GeneTable, read_gene_sets, shipped_table
 from oncograph.errors import InputError
 from oncograph.io.diseases import read_disease_links
+from oncograph.io.gene_files import is_gmt
+from oncograph.io.public.names import on_disk
 
 # The column of a pooled `X` that holds each patient's cohort.
 COHORT = "cohort"
@@ -82,10 +84,10 @@ def read_gene_disease(
 
     A GMT file serves too, with each set named for a cohort or its code.
     """
-    if ".gmt" in Path(path).suffixes:
+    if is_gmt(file := on_disk(path)):
         return read_gene_sets(path, gene_table)
     table, links = gene_table or shipped_table(), dict[str, set[str]]()
-    for disease, rows in read_disease_links(Path(path)).groupby("disease"):
+    for disease, rows in read_disease_links(file).groupby("disease"):
         if _MALIGNANT.search(disease.lower()) and not _NOT_THE_CANCER.search(disease.lower()):
             for code in codes_of(disease):
                 links.setdefault(code, set()).update(table.names(rows.gene))

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +10,11 @@ import pandas as pd
 from oncograph.cohort.samples import join_key
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import known_text, name_key
+from oncograph.io.clinical import PUBLISHED
 
+Tables = dict[Path, pd.DataFrame]
+# Where a table of samples says whose each is.
+OWNER_HEADINGS = ("patient", "patientid")
 _ID_HEADING = re.compile(r"(bcr)?(patient|sample|case|subject|submitter).*|id|barcode")
 
 
@@ -33,49 +37,95 @@ def _id_column(table: pd.DataFrame, keys: set[str]) -> tuple[int, pd.Series] | N
     return None
 
 
-def count_listed(tables: dict[Path, pd.DataFrame], identifiers: Sequence[str]) -> int:
+def _owners(tables: Iterable[pd.DataFrame | None]) -> pd.Series:
+    for rows in tables:
+        for heading, cells in () if rows is None else rows.items():
+            if name_key(heading) in OWNER_HEADINGS:
+                owners = known_text(cells).dropna()
+                return owners[~owners.index.duplicated()].map(join_key)
+    return pd.Series()
+
+
+def count_listed(tables: Tables, identifiers: Sequence[str]) -> int:
     """How many of `identifiers` name a patient in the tables."""
     keys = set(map(join_key, identifiers))
     found = [_id_column(table, keys) for table in tables.values()]
     return len(keys.intersection(key for column in found if column for key in column[1]))
 
 
+def _rows_by_patient(
+    table: pd.DataFrame, keys: pd.Series, owners: pd.Series
+) -> pd.DataFrame | None:
+    """A table's rows under the patients' names, without its id column.
+
+    It may list the patients by their `keys`, or by their `owners`, which samples can share.
+    """
+    choices = [(ids, _id_column(table, set(ids))) for ids in (keys, owners) if len(ids)]
+    matches = [(ids.isin(found[1]).sum(), ids, *found) for ids, found in choices if found]
+    if not matches:
+        return None
+    _, ids, place, listed = max(matches, key=lambda match: match[0])
+    pairs = pd.DataFrame({"key": listed.to_numpy()}).reset_index(names="row")
+    pairs = pairs.merge(pd.DataFrame({"key": ids.to_numpy(), "patient": ids.index}))
+    others = [n for n in range(table.shape[1]) if n != place]
+    return table.iloc[pairs.row, others].set_axis(pairs.patient.to_numpy())
+
+
 class Clinical:
     """What the tables say about some patients.
 
-    A patient may have several rows, and a column may stand in several tables, as long as they
-    agree on the values that are asked for.
+    A patient may have several rows, and a column may stand in several of the `given` tables, as
+    long as they agree on the values that are asked for. The `bundled` tables, which came with the
+    expression, add only the columns that no table before them has.
     """
 
-    def __init__(self, tables: dict[Path, pd.DataFrame], patients: Sequence[str], source: Path):
-        self.patients = pd.Index(patients)
+    def __init__(self, given: Tables, bundled: Tables, patients: Sequence[str], source: Path):
+        self.patients, tables = pd.Index(patients), given | bundled
         self.files = ", ".join(map(str, tables))
         self.listed = pd.Series(False, self.patients)
         self._columns: dict[str, list[tuple[Path, pd.Series]]] = {}
-        self.unmatched: list[Path] = []
-        patient_by_key = {join_key(patient): patient for patient in patients}
-        for path, table in tables.items():
-            if (found := _id_column(table, set(patient_by_key))) is None:
-                self.unmatched.append(path)  # it may be another cohort's
-                continue
-            rows = table.set_axis(found[1].map(patient_by_key).to_numpy())
-            rows = rows[rows.index.notna()]
-            self.listed[rows.index.unique()] = True
-            for place, (heading, cells) in enumerate(rows.items()):
-                if place != found[0]:
-                    self._columns.setdefault(name_key(heading) or heading, []).append((path, cells))
-        if not self.listed.any():
+        self._given: set[str] = set()
+        keys = self.patients.to_series().map(join_key)
+        joined = {path: _rows_by_patient(table, keys, keys[:0]) for path, table in tables.items()}
+        if len(tables) > 1 and len(owners := _owners(joined.values())):
+            joined = {path: _rows_by_patient(table, keys, owners) for path, table in tables.items()}
+        # One that does not match may be another cohort's.
+        self.unmatched = [path for path, rows in joined.items() if rows is None]
+        self.published = all(
+            tables[p].attrs.get(PUBLISHED) for p in given or tables if p not in self.unmatched
+        )
+        if set(needed := given or tables) <= set(self.unmatched):
             raise InputError(
-                f"{self.files}: There is no patient in common with {source}, which has "
-                f"{examples(patients, 2)}. The first column here has "
-                f"{examples(table.iloc[:5, 0], 2) or 'no rows'}. Use the same ids in both."
+                f"{', '.join(map(str, needed))}: There is no patient in common with {source}, "
+                f"which has {examples(patients, 2)}. The first column here has "
+                f"{examples([*needed.values()][-1].iloc[:5, 0], 2) or 'no rows'}. Use the same ids "
+                "in both."
             )
+        for path, rows in joined.items():
+            if rows is None:
+                continue
+            self.listed[rows.index.unique()] = True
+            earlier = set() if path in given else set(self._columns)
+            for heading, cells in rows.items():
+                if (key := name_key(heading) or heading) not in earlier:
+                    self._columns.setdefault(key, []).append((path, cells))
+            if path in given:
+                self._given = set(self._columns)
+
+    def among(self, patients: pd.Index) -> "Clinical":
+        some = copy.copy(self)
+        some.patients, some.listed = patients, self.listed[patients]
+        return some
+
+    def is_given(self, heading: str) -> bool:
+        return name_key(heading) in self._given
 
     def extended(self, other: "Clinical") -> "Clinical":
         """These patients and those of `other`."""
         both = copy.copy(self)
         both.patients = self.patients.append(other.patients)
         both.listed = pd.concat([self.listed, other.listed])
+        both._given, both.published = self._given | other._given, self.published and other.published
         both._columns = {
             key: self._columns.get(key, []) + other._columns.get(key, [])
             for key in self._columns | other._columns
@@ -101,6 +151,7 @@ class Clinical:
             raise self.no_column(heading)
         columns = self._columns[name_key(heading) or heading]
         cells = pd.concat([known_text(cells) for _, cells in columns]).dropna().astype(object)
+        cells = cells[cells.index.isin(self.patients)]
         spelling = cells.str.lower().str.replace(r"\.0+$", "", regex=True)
         cells = cells[~pd.MultiIndex.from_arrays([cells.index, spelling]).duplicated()]
         if cells.index.has_duplicates:

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from oncograph.cohort.cancers import COHORT
+from oncograph.cohort.endpoints import Endpoint, TimeUnit
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.outcomes import Endpoint, TimeUnit
 from oncograph.cohort.scale import DESCRIPTIONS, Units
 from oncograph.stats.outcome import Array, Outcome
 
@@ -80,10 +80,8 @@ class Cohort:
             ]
         else:
             unit = self.time_unit or "a unit that is not stated (see --time-unit)"
-            outcome = [
-                f"Outcome: {endpoint.name}, from {endpoint.time!r} and {endpoint.event!r}, "
-                f"in {unit}."
-            ]
+            *others, last = map(repr, endpoint.columns)
+            outcome = [f"Outcome: {endpoint.name}, from {', '.join(others)} and {last}, in {unit}."]
         return [
             *self.ledger.notes,
             *(

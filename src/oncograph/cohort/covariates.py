@@ -69,7 +69,10 @@ def _tnm_headings(letter: str) -> tuple[str, ...]:
 RECOGNISED = {
     "age": Covariate(
         "Age, per year",
-        ("age", "ageyears", "ageatdiagnosis", "ageatinitialpathologicdiagnosis", "ageatindex"),
+        (
+            *("age", "ageyears", "ageyrs", "ageatdiagnosis", "ageatinitialpathologicdiagnosis"),
+            *("ageatindex", "ageatdiagnosisyears", "diagnosisage"),
+        ),
     ),
     "sex": Covariate("Male sex", ("sex", "gender"), _SEX.get),
     "stage": Covariate(
@@ -88,7 +91,7 @@ RECOGNISED = {
         ("grade", "histologicalgrade", "neoplasmhistologicgrade", "tumorgrade", "tumourgrade"),
         _grade,
     ),
-    "weight": Covariate("Weight, per unit", ("weight", "weightkg")),
+    "weight": Covariate("Weight, per unit", ("weight", "weightkg", "weightkgatdiagnosis")),
     "smoking": Covariate("Ever smoked", ("smoking", "smoker", "smokingstatus"), _smoking),
     "family_history": Covariate(
         "Family history", ("familyhistory", "familyhistoryofcancer"), _YES_NO.get
@@ -98,9 +101,9 @@ _BY_HEADING = {h: name for name, covariate in RECOGNISED.items() for h in covari
 
 _OUTCOME = re.compile(
     r"(os|dss|pfi|dfi|pfs|dfs|rfs)(time|status|event|ind|days|months|years)?"
-    r"|time|event(occurred.*)?|status|censored|dead|(overall)?survival.*|vitalstatus|tumou?rstatus"
+    r"|time(toevent)?|event(occurred.*)?|status|censored|dead|(overall)?survival.*|vitalstatus|tumou?rstatus"
     r"|personneoplasmcancerstatus|daysto(death|last|newtumor).*|newtumou?r.*"
-    r"|.*death.*|lastcontact.*|(recurrence|relapse|progression)(status)?"
+    r"|.*death.*|lastcontact.*|.*lastfollowup.*|futime|fustat|(recurrence|relapse|progression)(status)?"
 )
 
 

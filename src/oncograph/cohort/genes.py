@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -9,13 +10,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from oncograph.errors import InputError, examples
+from oncograph.errors import InputError, about, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.gene_files import read_gene_lists, read_hgnc
 from oncograph.io.networks import read_edge_list
+from oncograph.io.public.names import on_disk
 from oncograph.stats.outcome import Array
 
 _VERSION = re.compile(r"(?i)^(ENS[A-Z]*G\d+)\.\d+")
+_OTHER_SPECIES = re.compile(
+    r"(\d+\.)?ENS[A-Z]{3}[GTP]\d{11}|FBgn\d|WBGene\d|Y[A-P][LR]\d{3}[WC]|AT\dG\d{5}"
+)
+_RODENT_CASE = re.compile(r"[A-Z][a-z0-9-]*[a-z][a-z0-9-]*")
 _CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 
 # How sure a match is. Of several ids for one gene, the surest takes the gene's name.
@@ -76,6 +82,26 @@ class GeneTable:
     def names(self, identifiers: Iterable[str]) -> list[str]:
         """Each id's gene. Several ids may give one name."""
         return [self.match(identifier)[1] for identifier in identifiers]
+
+    def require_human(self, identifiers: Sequence[str]) -> None:
+        sample = identifiers[:: max(len(identifiers) // 500, 1)]
+        foreign = [one for one in sample if _OTHER_SPECIES.match(one)]
+        # Rodent symbols differ from human ones by their case, and would pass for them.
+        rodent = [one for one in sample if _RODENT_CASE.fullmatch(one)]
+        if 2 * len(foreign) > len(sample):
+            raise InputError(
+                f"Its ids, such as {examples(foreign[:2])}, are another species'. Map them to "
+                "their human orthologues."
+            )
+        if (
+            len(rodent) > 0.7 * len(sample)
+            and sum(self.match(i)[0] != UNKNOWN for i in rodent) >= 10
+        ):
+            raise InputError(
+                f"Its symbols, such as {examples(rodent[:2])}, are written as those of another "
+                "species, mouse or rat. Map them to their human orthologues or, if they are human, "
+                "write them in capitals."
+            )
 
     def distinct_names(self, identifiers: Sequence[str]) -> tuple[list[str], Array]:
         """A different name for each row of a matrix, and how sure each match is.
@@ -145,7 +171,7 @@ def shipped_table() -> GeneTable:
 
 def read_gene_table(path: str | Path) -> GeneTable:
     """The shipped table, brought up to date with an HGNC file, which wins where they differ."""
-    newer, shipped = read_hgnc(Path(path)), shipped_table().rows
+    newer, shipped = read_hgnc(on_disk(path)), shipped_table().rows
     hgnc = GeneTable(newer)
     names = [hgnc.match(f"{row.symbol}|{row.entrez}") for row in shipped.itertuples()]
     older = shipped.assign(
@@ -164,14 +190,39 @@ def read_gene_table(path: str | Path) -> GeneTable:
     return GeneTable(pd.concat([older, newer], ignore_index=True).fillna(""))
 
 
-def read_network(path: str | Path, gene_table: GeneTable | None = None) -> GeneNetwork:
-    """Read an edge list, with its genes under the same names as `read_cohort` gives them."""
-    network = read_edge_list(Path(path))
-    return network.renamed((gene_table or shipped_table()).names(network.genes))
+def read_network(
+    path: str | Path,
+    gene_table: GeneTable | None = None,
+    *,
+    threshold: float | None = None,
+    degree: float | None = None,
+) -> GeneNetwork:
+    """Read a network, with its genes under the same names as `read_cohort` gives them.
+
+    `threshold` keeps the edges of at least that weight. `degree` has a model keep the strongest
+    edges among its genes, about that many for each. Either takes the place of the model's own cut.
+    """
+    if degree is not None and not degree > 0:
+        raise InputError("--network-degree takes a number above 0.")
+    network, table = read_edge_list(on_disk(path)), gene_table or shipped_table()
+    with about(path):
+        table.require_human(network.genes)
+        if (threshold is not None or degree) and not np.ptp(network.weight):
+            raise InputError("Its edges have no weights to choose by. Leave that option out.")
+        if threshold is not None:
+            if not (strong := network.weight >= np.float32(threshold)).any():
+                raise InputError(
+                    f"No edge has a weight of {threshold:g}; the largest is "
+                    f"{network.weight.max():g}. Lower --network-threshold."
+                )
+            network, degree = network.only(strong), degree or np.inf
+    return replace(network.renamed(table.names(network.genes)), degree=degree)
 
 
 def read_gene_sets(path: str | Path, gene_table: GeneTable | None = None) -> dict[str, list[str]]:
     """Read a GMT file or a plain gene list, with genes named as `read_cohort` names them."""
     table = gene_table or shipped_table()
-    sets = read_gene_lists(Path(path))
+    sets = read_gene_lists(on_disk(path))
+    with about(path):
+        table.require_human([gene for genes in sets.values() for gene in genes])
     return {name: list(dict.fromkeys(table.names(genes))) for name, genes in sets.items()}

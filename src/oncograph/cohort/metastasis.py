@@ -27,6 +27,10 @@ def _column(clinical: Clinical, heading: str) -> pd.Series:
     return clinical[heading]
 
 
+def _times(clinical: Clinical, heading: str) -> pd.Series:
+    return parse_times(_column(clinical, heading), published=clinical.published)
+
+
 def _words(clinical: Clinical, heading: str) -> pd.Series:
     return _column(clinical, heading).fillna("").astype(str).str.lower()
 
@@ -53,7 +57,7 @@ def _metastatic_at_diagnosis(clinical: Clinical, ledger: Ledger) -> pd.Series:
 def read_labels(clinical: Clinical, endpoint: str, ledger: Ledger) -> pd.Series:
     """0/1 for the patients that one of `LABEL_ENDPOINTS` can label, over all cohorts at once."""
     any_event, distant = _new_events(clinical)
-    follow_up = parse_times(_column(clinical, "PFI.time"))
+    follow_up = _times(clinical, "PFI.time")
     unusable = {"not in the clinical table": ~clinical.listed}
     if endpoint == METASTASIS:
         unusable["M1 at diagnosis"] = _metastatic_at_diagnosis(clinical, ledger)
@@ -84,7 +88,7 @@ def metastasis_times(clinical: Clinical, ledger: Ledger) -> tuple[pd.DataFrame, 
     TCGA-CDR dates only a patient's first new tumour event, so one that is not distant censors.
     """
     any_event, distant = _new_events(clinical)
-    time, last_seen = (parse_times(_column(clinical, n)) for n in ("PFI.time", "OS.time"))
+    time, last_seen = (_times(clinical, n) for n in ("PFI.time", "OS.time"))
     died = parse_events(_column(clinical, "OS")) == 1
     competing = died & ~any_event & (last_seen <= time)
     table = pd.DataFrame({"time": time, "event": distant, "competing": competing})

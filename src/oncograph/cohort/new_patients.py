@@ -9,18 +9,20 @@ from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.covariates import RECOGNISED
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.patients import Paths, join_patients
+from oncograph.cohort.patients import join_patients
 from oncograph.cohort.pooling import cohort_labels
 from oncograph.cohort.selection import read_covariate
+from oncograph.cohort.sources import Paths, Source, as_sources
 from oncograph.errors import InputError, about, examples
 
 
 def read_patients(
-    expression: str | Path,
+    expression: str | Path | Source,
     clinical: Paths | None = None,
     *,
     covariates: Sequence[str] | None = None,
     gene_table: GeneTable | None = None,
+    platform: str | Path | None = None,
     with_cohort: bool = False,
     ledger: Ledger | None = None,
 ) -> pd.DataFrame:
@@ -29,8 +31,9 @@ def read_patients(
     `covariates` defaults to the recognised ones that the tables have. `with_cohort` adds the column
     that models of a yes/no outcome need. `ledger` takes the account of what was read and dropped.
     """
-    path, ledger = Path(expression), ledger or Ledger()
-    patients = join_patients(path, clinical, gene_table or shipped_table(), ledger, "any")
+    (source,), ledger = as_sources(expression, platform), ledger or Ledger()
+    path = source.path
+    patients = join_patients(source, clinical, gene_table or shipped_table(), ledger, "any")
     columns: dict[str, pd.Series] = {}
     if (tables := patients.clinical) is None:
         if covariates:

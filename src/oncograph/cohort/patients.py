@@ -1,42 +1,26 @@
-"""An expression file and clinical tables, as one row for each patient."""
+"""An expression matrix and clinical tables, as one row for each patient."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.clinical import Clinical, count_listed
-from oncograph.cohort.genes import CURRENT, FORMER, UNKNOWN, GeneTable
+from oncograph.cohort.clinical import OWNER_HEADINGS, Clinical, count_listed
+from oncograph.cohort.gene_rows import gene_rows, gene_share, refuse_duplicates
+from oncograph.cohort.genes import CURRENT, GeneTable
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.samples import Tumours, choose_samples, is_barcode
+from oncograph.cohort.scale import refuse_mixed_scales
+from oncograph.cohort.sources import Paths, Source, read_tables
 from oncograph.errors import InputError, about, examples
-from oncograph.io.expression import Matrix, read_matrix
-from oncograph.io.tables import read_table
+from oncograph.io.matrices.matrix import Matrix
 from oncograph.stats.outcome import Array
 
-Paths = str | Path | Sequence[str | Path]
-
-_NOT_TUMOUR = r"(?i).*(normal|healthy|adjacent|benign|control|non-?tumou?r).*"
-_NOT_GENES = {
-    # This cannot be undone: 1-Mar was MARCH1 or MARC1.
-    r"\d\d?-(feb|mar|apr|sep|oct|nov|dec)|(mar|sep|dec)-\d\d|\d{4}-\d\d-\d\d.*": (
-        "a spreadsheet turned the gene's symbol into a date"
-    ),
-    r"(grand )?totals?:?|sum|mean|average|__\w+|N_(unmapped|multimapping|noFeature|ambiguous)": (
-        "a summary, not a gene"
-    ),
-}
-
-
-def cohort_name(path: Path) -> str:
-    return path.name.split(".")[0]
-
-
-def as_paths(paths: Paths | None) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths or [])]
+_NOT_TUMOUR = r"(?i)(?<!ab)normal(?!.?like)|healthy|adjacent|benign|control|non.?tumou?r"
+_NOT_PRIMARY = r"(?i)(?<!non.)metasta|recurr|relaps"
+_BAM = re.compile(r"(?i)[._]?(Aligned\.[\w.]*|(sorted|markdup)\.)?[bs]am$")
 
 
 @dataclass(frozen=True)
@@ -47,6 +31,13 @@ class Patients:
     values: Array
     columns: pd.Series
     clinical: Clinical | None
+
+    def outcome_tables(self, source: Source) -> Clinical:
+        if self.clinical is None:
+            raise InputError(
+                f"{source.path}: No outcomes were given. Name a table of them with --clinical."
+            )
+        return self.clinical
 
     def table(self, patients: pd.Index, others: dict[str, pd.Series]) -> pd.DataFrame:
         """`X` for some of the patients: their genes, then the `others`."""
@@ -60,59 +51,70 @@ class Patients:
         return table
 
 
-def _gene_share(identifiers: list[str], table: GeneTable) -> float:
-    # A plain number could as well be a patient as an Entrez id.
-    sample = identifiers[:: max(len(identifiers) // 500, 1)]
-    return float(np.mean([not i.isdigit() and table.match(i)[0] == CURRENT for i in sample]))
-
-
-def _genes_in_rows(matrix: Matrix, tables: dict[Path, pd.DataFrame], genes: GeneTable) -> Matrix:
-    if any(map(is_barcode, matrix.columns)) or _gene_share(matrix.rows, genes) > 0.3:
-        return matrix
-    if any(map(is_barcode, matrix.rows)) or _gene_share(matrix.columns, genes) > 0.3:
-        return matrix.transposed()
+def _has_genes_in_columns(
+    matrix: Matrix, tables: dict[Path, pd.DataFrame], genes: GeneTable
+) -> bool:
+    if matrix.corner and genes.match(matrix.corner)[0] == CURRENT:
+        if all(not name.strip("0123456789.,-eNA") for name in matrix.columns):
+            raise InputError("Its first row holds values. Add a header that names the samples.")
+        if all(not name.strip("0123456789.,-eNA") for name in matrix.rows):
+            raise InputError("Its rows have no sample ids. Add a first column that names them.")
+    if any(map(is_barcode, matrix.columns)) or gene_share(matrix.rows, genes) > 0.3:
+        return False
+    if any(map(is_barcode, matrix.rows)) or gene_share(matrix.columns, genes) > 0.3:
+        return True
     across, down = (count_listed(tables, ids) / len(ids) for ids in (matrix.columns, matrix.rows))
-    return matrix.transposed() if down > across else matrix
+    return down > across
 
 
-def _refuse_duplicates(what: str, identifiers: list[str]) -> None:
-    if repeated := [name for name, count in Counter(identifiers).items() if count > 1]:
+def _sample_names(columns: list[str], tables: dict[Path, pd.DataFrame]) -> list[str]:
+    """featureCounts names a sample by its BAM file's path. The tables may, or may not."""
+    if not all(map(_BAM.search, columns)) or count_listed(tables, columns):
+        return columns
+    paths = [PureWindowsPath(name) for name in columns]
+    stems, folders = [_BAM.sub("", p.name) for p in paths], [p.parent.name for p in paths]
+    usable = (names for names in (stems, folders) if all(names) and len(set(names)) == len(names))
+    return next(usable, columns)
+
+
+def _measured_samples(matrix: Matrix, values: Array, ledger: Ledger) -> Array:
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isinf([lowest, highest]).any():
+        rows = np.array(matrix.rows)[np.isinf(matrix.values).any(axis=1)]
         raise InputError(
-            f"It has duplicate {what} ids: {examples(repeated)}. "
-            f"Keep one of each, or give each {what} an id of its own."
+            f"There are infinite values in {examples(rows)}. "
+            "If they come from log(0), take log2(x + 1) instead."
         )
-
-
-def _name_genes(matrix: Matrix, table: GeneTable, ledger: Ledger) -> tuple[list[str], Array]:
-    ids, values = pd.Series(matrix.rows), matrix.values
-    for pattern, reason in _NOT_GENES.items():
-        if (unwanted := ids.str.fullmatch(pattern, case=False)).any():
-            ledger.drop("row", reason, ids[unwanted])
-            ids, values = ids[~unwanted], values[~unwanted.to_numpy()]
-    _refuse_duplicates("gene", ids.tolist())
-    names, sureness = table.distinct_names(ids.tolist())
-    ledger.notes.append(
-        f"Gene ids: {(sureness != UNKNOWN).sum():,} matched a known gene "
-        f"({(sureness == FORMER).sum():,} by an old symbol); "
-        f"{(sureness == UNKNOWN).sum():,} did not, and stay under their own id."
+    ledger.drop(
+        "sample", "no gene has a value", np.array(matrix.columns)[np.isnan(highest)].tolist()
     )
-    return names, values
+    refuse_mixed_scales(values, matrix.columns)
+    return np.flatnonzero(~np.isnan(highest))
 
 
-def _one_tumour_each(clinical: Clinical, ledger: Ledger) -> pd.Index:
+def _one_tumour_each(clinical: Clinical, ledger: Ledger, tumours: Tumours) -> pd.Index:
     """Where ids are not barcodes, only the clinical table tells normals and repeated patients."""
     samples = pd.Series([not is_barcode(name) for name in clinical.patients], clinical.patients)
-    kept = clinical.patients
+    kept, secondary = clinical.patients, samples & False
     if not samples.any():
         return kept
-    for heading in ("sample_type", "tissue_type"):
+    for heading in ("sample_type", "tissue_type", "tissue", "source_name"):
         if heading in clinical:
-            normal = samples & clinical[heading].fillna("").astype(str).str.fullmatch(_NOT_TUMOUR)
-            ledger.drop("sample", f"not a tumour, by {heading!r}", kept[normal[kept]])
-            kept = kept[~normal[kept]]
-    for heading in ("patient", "patient_id"):
+            words, certain = clinical[heading].fillna("").astype(str), heading.endswith("type")
+            normal = samples & words.str.contains(_NOT_TUMOUR)
+            secondary |= samples & words.str.contains(_NOT_PRIMARY) & certain
+            # Free text that all samples share describes the study, as in "tumour against normal".
+            if certain or not normal.all():
+                ledger.drop("sample", f"not a tumour, by {heading!r}", kept[normal[kept]])
+                kept = kept[~normal[kept]]
+    if tumours == "primary":
+        ledger.drop("sample", "not a primary tumour", kept[secondary[kept]])
+        kept = kept[~secondary[kept]]
+    for heading in OWNER_HEADINGS:
         if heading in clinical:
-            owner = clinical[heading][kept].dropna().sort_index()
+            owner = clinical[heading][
+                secondary[kept].sort_index().sort_values(kind="stable").index
+            ].dropna()
             ledger.drop(
                 "sample", "another sample of that patient is used", owner.index[owner.duplicated()]
             )
@@ -121,33 +123,32 @@ def _one_tumour_each(clinical: Clinical, ledger: Ledger) -> pd.Index:
 
 
 def join_patients(
-    path: Path, clinical: Paths | None, genes: GeneTable, ledger: Ledger, tumours: Tumours
+    source: Source, clinical: Paths | None, genes: GeneTable, ledger: Ledger, tumours: Tumours
 ) -> Patients:
-    tables = {file: read_table(file) for file in as_paths(clinical)}
-    matrix = read_matrix(path)
+    path, given, matrix = source.path, read_tables(clinical), source.matrix
+    bundled = {name: table for name, table in matrix.tables.items() if name not in given}
     with about(path):
-        if (
-            matrix.corner
-            and genes.match(matrix.corner)[0] == CURRENT
-            and all(not name.strip("0123456789.,-eNA") for name in matrix.columns)
-        ):
-            raise InputError("Its first row holds values. Add a header that names the samples.")
-        matrix = _genes_in_rows(matrix, tables, genes)
-        ledger.notes.append(
-            f"Read {len(matrix.rows):,} genes x {len(matrix.columns):,} samples from {path.name}."
-        )
-        _refuse_duplicates("sample", matrix.columns)
-        names, values = _name_genes(matrix, genes, ledger)
-        measured = ~np.isnan(values).all(axis=0)
-        ledger.drop("sample", "no gene has a value", np.array(matrix.columns)[~measured].tolist())
-        places = np.flatnonzero(measured)
+        if turned := _has_genes_in_columns(matrix, given | bundled, genes):
+            matrix = matrix.transposed()
+        matrix = replace(matrix, columns=_sample_names(matrix.columns, given))
+        ledger.notes += [
+            f"Read {len(matrix.rows):,} genes x {len(matrix.columns):,} samples from "
+            f"{path.name or path}.",
+            *matrix.notes,
+        ]
+        refuse_duplicates("sample", matrix.columns)
+        names, values = gene_rows(source, matrix, genes, ledger, turned=turned)
+        places = _measured_samples(matrix, values, ledger)
         chosen = choose_samples([matrix.columns[n] for n in places], ledger, tumours)
         columns = pd.Series(places[chosen], chosen.index)
-        if columns.empty:
-            raise InputError("It has no tumour sample with values. Normal tissue is never used.")
-    if not tables:
-        return Patients(names, values, columns, None)
-    joined = Clinical(tables, list(columns.index), path)
-    ledger.drop("table", f"no patient in common with {path.name}", map(str, joined.unmatched))
-    columns = columns[_one_tumour_each(joined, ledger)]
-    return Patients(names, values, columns, Clinical(tables, list(columns.index), path))
+    if (given or bundled) and len(columns):
+        joined = Clinical(given, bundled, list(columns.index), path)
+        ledger.drop("table", f"no patient in common with {path.name}", map(str, joined.unmatched))
+        columns = columns[_one_tumour_each(joined, ledger, tumours)]
+        if len(columns):
+            return Patients(names, values, columns, joined.among(columns.index))
+    if columns.empty:
+        raise InputError(
+            f"{path}: It has no tumour sample with values. Normal tissue is never used."
+        )
+    return Patients(names, values, columns, None)

@@ -11,14 +11,22 @@ from oncograph.cohort.cancers import cancer_code
 from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.genes import GeneTable
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.patients import Paths, Patients, cohort_name, join_patients
+from oncograph.cohort.patients import Patients, join_patients
 from oncograph.cohort.samples import Tumours
 from oncograph.cohort.scale import Units, detect_units
+from oncograph.cohort.sources import Paths, Source, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key
 
 LEAST_SHARED_GENES = 0.2
-_CANCER_HEADINGS = ("cancer", "cancer_type", "cancer type abbreviation", "type", "project_id")
+_CANCER_HEADINGS = (
+    "cancer",
+    "cancer_type",
+    "cancer type abbreviation",
+    "type",
+    "project_id",
+    "cancer_type_acronym",
+)
 
 
 def cohort_labels(path: Path, patients: Patients, label: str | None = None) -> pd.Series:
@@ -61,32 +69,33 @@ def _shared_genes(parts: dict[Path, Patients]) -> list[str]:
 
 
 def pool_patients(
-    paths: list[Path],
-    clinical: Paths,
+    sources: list[Source],
+    clinical: Paths | None,
     table: GeneTable,
     ledger: Ledger,
     tumours: Tumours,
     label: str | None,
 ) -> Pool:
     """The genes that all files share, each file's values on their own scale."""
-    parts = {}
-    for path in paths:
-        parts[path] = join_patients(path, clinical, table, own := Ledger(), tumours)
-        ledger.absorb(own, cohort_name(path))
+    parts, joined = {}, []
+    for source in sources:
+        parts[source.path] = join_patients(source, clinical, table, own := Ledger(), tumours)
+        joined.append(parts[source.path].outcome_tables(source))
+        ledger.absorb(own, cohort_name(source.path))
     cohorts = pd.concat([cohort_labels(path, part, label) for path, part in parts.items()])
-    if cohorts.index.has_duplicates or len(parts) < len(paths):
+    if cohorts.index.has_duplicates or len(parts) < len(sources):
         twice = cohorts[cohorts.index.duplicated(keep=False)]
         raise InputError(
             f"The cohorts {examples(twice)} have duplicate patients: {examples(twice.index)}. "
             "Keep each patient in one file."
         )
     genes = _shared_genes(parts)
-    if paths[1:]:
-        ledger.notes.append(f"The {len(paths)} files have {len(genes):,} genes in common.")
+    if sources[1:]:
+        ledger.notes.append(f"The {len(sources)} files have {len(genes):,} genes in common.")
     values = np.hstack(
         [p.values[np.ix_(pd.Index(p.genes).get_indexer(genes), p.columns)] for p in parts.values()]
     )
-    tables = reduce(Clinical.extended, [part.clinical for part in parts.values() if part.clinical])
+    tables = reduce(Clinical.extended, joined)
     units = {cohort_name(path): detect_units(part.values) for path, part in parts.items()}
     columns = pd.Series(range(len(cohorts)), cohorts.index)
     return Pool(Patients(genes, values, columns, tables), cohorts, units)

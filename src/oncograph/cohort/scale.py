@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from oncograph.errors import InputError, examples
 from oncograph.stats.outcome import Array
 
 Units = Literal["counts", "linear", "log", "z-scores", "log-ratios"]
@@ -39,4 +40,23 @@ def detect_units(values: Array) -> Units:
         return "log"
     # Estimated counts are fractional for the minority of genes that share reads.
     positive = known[known > 0]
-    return "counts" if (positive == np.round(positive)).mean() > 0.5 else "linear"
+    whole = (positive == np.round(positive)).mean() > 0.5 and known.min() >= 0
+    return "counts" if whole else "linear"
+
+
+def could_be_unlogged(values: Array) -> bool:
+    """Old arrays give linear values below zero, where a spot was dimmer than its background."""
+    return not (values < 0).any() or bool((values > 30).any())
+
+
+def refuse_mixed_scales(values: Array, samples: list[str]) -> None:
+    """Refuse a (genes, samples) matrix in which some samples are logged and others are not."""
+    some = values[:: max(len(values) // 1000, 1)]
+    large, fractional = (some > 30).mean(axis=0), (some > np.floor(some)).mean(axis=0)
+    logged, plain = (large == 0) & (fractional > 0.2), large > 0.1
+    if len(some) >= 200 and logged.any() and plain.any():
+        first, second = (examples(np.array(samples)[kind], 2) for kind in (logged, plain))
+        raise InputError(
+            f"Its samples are in mixed units: {first} look logged, and {second} do not. Put all "
+            "on one scale."
+        )

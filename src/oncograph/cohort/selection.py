@@ -21,7 +21,8 @@ from oncograph.io.cells import name_key
 def headings_of(clinical: Clinical, name: str) -> list[str]:
     """The columns that could hold a covariate, the likeliest first."""
     headings = RECOGNISED[name].headings if name in RECOGNISED else (name,)
-    return [heading for heading in headings if heading in clinical]
+    found = [heading for heading in headings if heading in clinical]
+    return sorted(found, key=lambda heading: not clinical.is_given(heading))
 
 
 def read_covariate(clinical: Clinical, name: str, ledger: Ledger) -> pd.Series | None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
+from oncograph.cohort.endpoints import PER_YEAR, TimeUnit
 from oncograph.evaluation.scoring import default_horizon, round_down, score, score_labels, time_grid
 from oncograph.models.estimator import Model
 from oncograph.models.survival.base import SurvivalModel

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
+from oncograph.cohort.endpoints import PER_YEAR, TimeUnit
 from oncograph.stats import accuracy
 from oncograph.stats.concordance import harrell_c
 from oncograph.stats.outcome import Array, Outcome

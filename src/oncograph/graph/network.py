@@ -16,7 +16,10 @@ USUAL_DEGREE = 61
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneNetwork:
-    """Edge k runs from `genes[source[k]]` to `genes[target[k]]`, with confidence `weight[k]`."""
+    """Edge k runs from `genes[source[k]]` to `genes[target[k]]`, with confidence `weight[k]`.
+
+    `degree` is the number of edges for each gene that the user asked for; it overrides a model's.
+    """
 
     name: str
     genes: list[str]
@@ -24,6 +27,7 @@ class GeneNetwork:
     target: Array
     weight: Array
     directed: bool = False
+    degree: float | None = None
 
     @classmethod
     def from_edges(
@@ -49,12 +53,18 @@ class GeneNetwork:
         return self
 
     def renamed(self, genes: Sequence[str]) -> "GeneNetwork":
-        """The same edges under new names. Nodes that get one name become one node."""
-        node, distinct = pd.factorize(pd.Series(genes))
+        """The same edges under new names. Nodes of one name become one; those of NaN go."""
+        node, distinct = pd.factorize(pd.Series(genes, dtype=object))
         node = node.astype(np.int32)
-        return replace(
+        network = replace(
             self, genes=list(distinct), source=node[self.source], target=node[self.target]
         )
+        return (
+            network.only((network.source >= 0) & (network.target >= 0)) if -1 in node else network
+        )
+
+    def only(self, edges: Array) -> "GeneNetwork":
+        return replace(self, **{n: getattr(self, n)[edges] for n in ("source", "target", "weight")})
 
     def adjacency(
         self, place: Array, nodes: int, degree: float = np.inf, *, directed: bool = False
@@ -67,7 +77,7 @@ class GeneNetwork:
         source, target = place[self.source], place[self.target]
         inside = (source >= 0) & (target >= 0) & (source != target)
         source, target, weight = source[inside], target[inside], self.weight[inside]
-        if (wanted := degree * nodes / 2) < len(weight):
+        if (wanted := (self.degree or degree) * nodes / 2) < len(weight):
             # Files often list each edge in both directions.
             pair = np.minimum(source, target) * nodes + np.maximum(source, target)
             by_pair = pd.Series(weight).groupby(pair, sort=False).max()

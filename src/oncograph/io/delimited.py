@@ -1,20 +1,35 @@
-"""Delimited text as people save it: the separator, the header row, and tables of text."""
+"""Delimited text as people save it: the separator, the header row, and the rows below."""
 
 import csv
-import io
+import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice, product
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
-from oncograph.errors import InputError, about
+from oncograph.errors import InputError
+from oncograph.io.cells import MISSING, uses_decimal_comma
+from oncograph.io.streams import lines_of, opened, opened_text
+
+MOST_COLUMNS = 250_000
+MOST_CELLS = 100_000_000
+# Titles, comments and the like, above a header.
+MOST_PREAMBLE = 1_000_000
 
 _SEPARATORS = "\t;, "
 _HEAD_LINES = 60
+# Arrow trims the spaces around a number, but not around a missing value.
+_NULLS = [
+    f"{' ' * before}{form}{' ' * after}"
+    for word in sorted(MISSING)
+    for form in {word, word.upper(), word.title(), word.replace("nan", "NaN")}
+    for before, after in product(range(3), repeat=2)
+]
 
 
 @dataclass(frozen=True)
@@ -32,55 +47,29 @@ class Layout:
     body: list[list[str]]
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[pa.NativeFile]:
-    """Stream a file, decompressed according to its suffix. Faults in reading it name the file."""
-    with about(path):
-        if not path.is_file():
-            cause = "This is a folder, not a file" if path.is_dir() else "There is no such file"
-            raise InputError(f"{cause}. Check the path.")
-        try:
-            with pa.input_stream(str(path)) as stream:
-                yield stream
-        except UnicodeDecodeError as error:
-            raise InputError("It is not UTF-8 text. Save it as a UTF-8 CSV or TSV file.") from error
-        except OSError as error:
-            raise InputError(
-                f"It cannot be read, and may be damaged or cut off ({error}). "
-                "Download or save it again."
-            ) from error
-        except (csv.Error, pd.errors.ParserError) as error:
-            raise InputError(
-                f"Its rows do not form a table ({str(error).strip()}). Mend that row."
-            ) from error
-
-
-@contextmanager
-def opened_text(path: Path) -> Iterator[io.TextIOWrapper]:
-    with opened(path) as stream:
-        yield io.TextIOWrapper(stream, encoding="utf-8-sig")
-
-
-def _split(line: str, separator: str) -> list[str]:
+def split(line: str, separator: str) -> list[str]:
+    if '"' not in line and separator != " ":  # the csv module limits the size of a field
+        return [field.strip() for field in line.split(separator)]
     fields = next(csv.reader([line], delimiter=separator, skipinitialspace=separator == " "))
     return [field.strip() for field in fields]
 
 
 def _body_width(lines: list[str], separator: str) -> int:
     """The usual number of fields, or 1 if `separator` does not part most lines."""
-    widths = [len(_split(line, separator)) for line in reversed(lines[len(lines) // 2 :])]
+    widths = [len(split(line, separator)) for line in reversed(lines[len(lines) // 2 :])]
     parted = [width for width in widths if width > 1]
     return Counter(parted).most_common(1)[0][0] if 2 * len(parted) > len(widths) else 1
 
 
-def find_layout(path: Path) -> Layout:
-    """Find the separator, and the header below any title, comments and empty rows."""
-    with opened_text(path) as text:
+def find_layout(path: Path, start: int = 0) -> Layout:
+    """Find the separator, and the header below line `start`, any title, comments and empty rows."""
+    # What a format has above `start` is prose, in any encoding.
+    with opened_text(path, "replace" if start else "strict") as text:
         lines: dict[int, str] = {}
         content: list[str] = []
-        for number, line in enumerate(text):
+        for number, line in islice(enumerate(lines_of(text, MOST_PREAMBLE)), start, None):
             if line.strip(_SEPARATORS + '"\n'):
-                lines[number] = line.rstrip("\n")
+                lines[number] = line
                 if not line.startswith("#"):
                     content.append(lines[number])
                 if len(content) == _HEAD_LINES:
@@ -89,13 +78,17 @@ def find_layout(path: Path) -> Layout:
             raise InputError("The file is empty. Check that it was saved whole.")
         if content[0].startswith("version https://git-lfs"):
             raise InputError("This is a Git LFS pointer, not the data. Run `git lfs pull`.")
+        if re.match(r"(?i)\s*<(!doctype|html|\?xml)", content[0]):
+            raise InputError("This is a web page, not the data. Download the file again.")
         for separator in _SEPARATORS:
             if (width := _body_width(content, separator)) > 1:
                 break
         else:
             raise InputError("It has a single column. Part the columns with tabs or commas.")
 
-        rows = {number: _split(line, separator) for number, line in lines.items()}
+        if width > MOST_COLUMNS:
+            raise InputError(f"It has over {MOST_COLUMNS:,} columns. Give a part of it.")
+        rows = {number: split(line, separator) for number, line in lines.items()}
         # A title fills one cell, and that is the first.
         wide = [n for n, row in rows.items() if len(row) >= width - 1 and any(row[1:])]
         plain = [n for n in wide if not lines[n].startswith("#")]
@@ -119,6 +112,7 @@ def _has_number(row: list[str]) -> bool:
 
 def read_rows(path: Path, layout: Layout) -> pd.DataFrame:
     """The header and every row under it as stripped text, in numbered columns."""
+    most = MOST_CELLS // (layout.width + 10)
     with opened_text(path) as text:
         for _ in range(layout.skip):
             text.readline()
@@ -129,7 +123,10 @@ def read_rows(path: Path, layout: Layout) -> pd.DataFrame:
             dtype=str,
             na_filter=False,
             skipinitialspace=True,
+            nrows=most + 1,
         )
+        if len(table) > most:
+            raise InputError(f"It has over {most:,} rows, too many for such a table. Cut it down.")
         table = table.apply(lambda column: column.str.strip())
         if (spilled := table[table.pop(layout.width) != ""]).size:
             raise InputError(
@@ -145,3 +142,65 @@ def column_names(layout: Layout) -> list[str]:
     if all(not row[-1] for row in layout.body):  # a separator ends every row
         return layout.header + missing
     return missing + layout.header
+
+
+def _not_a_number(error: pa.ArrowInvalid, names: list[str]) -> InputError:
+    found = re.search(r"column #(\d+): Row #(\d+):.*invalid value '(.*)'", str(error))
+    if not found:
+        return InputError(f"It cannot be read as a table ({error}). Save it as UTF-8 CSV or TSV.")
+    return InputError(
+        f"There is text among the values: {found[3][:60]!r} in row {found[2]}, column "
+        f"{names[int(found[1])]!r}. Replace it with a number, or leave the cell empty."
+    )
+
+
+def read_batches(
+    path: Path,
+    layout: Layout,
+    texts: list[int],
+    numbers: list[int],
+    take_short_row: Callable[[str], bool] = lambda row: False,
+) -> Iterator[pa.RecordBatch]:
+    """Stream some fields of a large body: those of `texts` as text, then `numbers` as float32.
+
+    A row with too few fields is an error, unless `take_short_row` says that it dealt with it.
+    """
+    columns = {str(n): pa.string() for n in texts} | {str(n): pa.float32() for n in numbers}
+    commas = [row[n] for row in layout.body for n in numbers[:500] if row[n:] and "," in row[n]]
+    ragged: list[str] = []
+
+    def on_ragged_row(row: arrow_csv.InvalidRow) -> str:
+        if not row.text.strip(layout.separator + " \t") or row.text.startswith("#"):
+            return "skip"
+        if row.actual_columns < layout.width and take_short_row(row.text):
+            return "skip"
+        ragged.append(f"The row that starts {row.text[:30]!r} has {row.actual_columns} fields")
+        return "error"
+
+    with opened(path) as stream:
+        try:
+            yield from arrow_csv.open_csv(
+                stream,
+                arrow_csv.ReadOptions(
+                    skip_rows=layout.skip + 1,
+                    column_names=[str(field) for field in range(layout.width)],
+                    block_size=max(1 << 20, layout.width * 512),
+                    use_threads=False,
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=layout.separator, invalid_row_handler=on_ragged_row
+                ),
+                arrow_csv.ConvertOptions(
+                    column_types=columns,
+                    include_columns=list(columns),
+                    null_values=_NULLS,
+                    decimal_point="," if commas and uses_decimal_comma(pd.Series(commas)) else ".",
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            if ragged:
+                raise InputError(
+                    f"{ragged[0]}, where others have {layout.width}. Mend that row, or save the "
+                    "file again if it was cut off."
+                ) from error
+            raise _not_a_number(error, column_names(layout)) from error

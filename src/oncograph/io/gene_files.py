@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.errors import InputError
-from oncograph.io.delimited import opened_text
+from oncograph.io.streams import lines_of, opened_text
 from oncograph.io.tables import read_columns
 
+MOST_LINES = 1_000_000
 # Each column's heading in the complete set, then in a custom download.
 _HGNC_COLUMNS = {
     "symbol": ("symbol", "approvedsymbol"),
@@ -18,11 +19,15 @@ _HGNC_COLUMNS = {
 }
 
 
+def is_gmt(path: Path) -> bool:
+    return ".gmt" in map(str.lower, path.suffixes)
+
+
 def read_gene_lists(path: Path) -> dict[str, list[str]]:
     """The sets of a GMT file, or a plain list as one set named after its file."""
     with opened_text(path) as text:
-        lines = [line.strip() for line in text if line.strip() and not line.startswith("#")]
-    if ".gmt" in path.suffixes:
+        lines = [s for line in lines_of(text, MOST_LINES) if (s := line.strip()) and s[0] != "#"]
+    if is_gmt(path):
         rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
         sets = {row[0]: [gene for gene in row[2:] if gene] for row in rows}
     else:

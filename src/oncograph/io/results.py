@@ -19,6 +19,10 @@ UNFINISHED = "unfinished-fits"
 
 
 def sha256(path: Path) -> str:
+    """Of a file, or of the names and hashes of a folder's files."""
+    if path.is_dir():
+        listing = "".join(f"{sha256(path / name)}  {name}\n" for name in files_in(path))
+        return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

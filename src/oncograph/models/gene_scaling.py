@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from oncograph.cohort.scale import CENTRED, UNLOGGED, Units, detect_units
+from oncograph.cohort.scale import CENTRED, UNLOGGED, Units, could_be_unlogged, detect_units
 from oncograph.errors import FitError, InputError
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import sorted_midranks
@@ -21,11 +21,11 @@ _BLOCK = 2048
 def _log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
     if units not in UNLOGGED:
         return values
-    if (values < 0).any():
+    if not could_be_unlogged(values):
         raise InputError(f"There are negative values, so these are not {units}. Set --units.")
     if library is not None:
         values = values * (1e6 / np.maximum(library, 1)).astype(np.float32)
-    return np.asarray(np.log2(values + 1))
+    return np.asarray(np.log2(np.maximum(values, 0) + 1))
 
 
 def _mean_and_sd(values: Array) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oncograph.cohort.scale import NAMES, UNLOGGED, Units, detect_units
+from oncograph.cohort.scale import NAMES, UNLOGGED, Units, could_be_unlogged, detect_units
 from oncograph.errors import InputError
 from oncograph.models.gene_scaling import GeneScaler
 from oncograph.models.reading import Reading
@@ -42,7 +42,9 @@ def harmonise(scaler: GeneScaler, values: Array, units: Units) -> Array:
 def comparable_logs(scaler: GeneScaler, values: Array, reading: Reading) -> Array:
     """New values on the training scale: patient by patient if possible, and else as a cohort."""
     for units in [reading.asked] if reading.asked else scaler.readings:
-        if (units in UNLOGGED and (values < 0).any()) or (units == "counts" != scaler.units):
+        if (units in UNLOGGED and not could_be_unlogged(values)) or (
+            units == "counts" != scaler.units
+        ):
             continue
         if resembles_training(scaler, logs := scaler.logs(values, units)):
             reading.units.add(units)

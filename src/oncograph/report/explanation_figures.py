@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from scipy.ndimage import distance_transform_edt
 
-from oncograph.cohort.outcomes import TimeUnit
+from oncograph.cohort.endpoints import TimeUnit
 from oncograph.report.page import p_value
 from oncograph.report.survival_figures import BLUE, GREY, ORANGE, RED, time_axis
 from oncograph.stats.curves import kaplan_meier, median_split

@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.typing import ColorType
 
-from oncograph.cohort.outcomes import PER_YEAR, TimeUnit
+from oncograph.cohort.endpoints import PER_YEAR, TimeUnit
 from oncograph.models.survival.base import RISK_GROUPS
 from oncograph.stats.accuracy import observed_risk
 from oncograph.stats.concordance import Estimate

@@ -125,6 +125,10 @@ def compare_binary(
 
 
 def reproduce_metastasis(expression: list[Path], data: Data, run: Run, protocol: Protocol) -> None:
+    if not expression:
+        expression = [Path(f"TCGA-{code}") for code in metastasis_paper.TABLE_1]
+        network, links = data.network or Path("humannet"), data.gene_disease or Path("cancermine")
+        data = replace(data, network=network, gene_disease=links)
     if not data.network or not data.gene_disease:
         raise InputError("The paper needs a network and links. Give --network and --gene-disease.")
     inputs = Inputs(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from oncograph.cohort.genes import read_gene_sets, read_network
+from oncograph.cohort.genes import read_gene_sets
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.patients import cohort_name
+from oncograph.cohort.sources import as_sources, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.explain.explanation import explain_model
 from oncograph.explain.graphml import write_graphml
@@ -17,7 +17,7 @@ from oncograph.models.store import load_model, model_files
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.report.explanation import verdict, write_explanation_report
 from oncograph.workflows.console import progress_bar, say
-from oncograph.workflows.inputs import run_record
+from oncograph.workflows.inputs import network_of, run_record
 from oncograph.workflows.model_inputs import gene_table_for, outcomes_for, patients_for
 from oncograph.workflows.options import Data, Explaining
 
@@ -39,15 +39,15 @@ def explain(folder: Path, expression: list[Path], data: Data, options: Explainin
         for paths in (options.markers, options.gene_sets)
     )
     with progress_bar("Reading"):
-        network = read_network(data.network, table) if data.network else None
-        parts = [patients_for(model, path, data, options.cohort, ledger) for path in expression]
+        network, sources = network_of(data, table), as_sources(expression, data.platform)
+        parts = [patients_for(model, source, data, options.cohort, ledger) for source in sources]
         X, y = pd.concat(parts, join="inner") if parts[1:] else parts[0], None
         if X.index.has_duplicates:
             raise InputError(f"{examples(X.index[X.index.duplicated()])} are in two of the files.")
-        if cohort := outcomes_for(model, expression, data, ledger, "No outcomes were read."):
+        if cohort := outcomes_for(model, sources, data, ledger, "No outcomes were read."):
             ledger.drop("patient", "no usable outcome", X.index.difference(cohort.X.index))
             X, y = X.loc[cohort.X.index], cohort.y
-        del parts, cohort
+        del parts, cohort, sources
     with progress_bar("Explaining") as progress:
         result = explain_model(
             model,

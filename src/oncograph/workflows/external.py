@@ -1,11 +1,11 @@
 """The outcomes that come with patients to be scored, if there are any."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.sources import Source
 from oncograph.evaluation.external import ExternalValidation, validate
 from oncograph.models.estimator import Model
 from oncograph.workflows.model_inputs import names_outcome, outcomes_for
@@ -20,13 +20,14 @@ _TOO_FEW = (
 
 def external_validation(
     model: Model,
-    expression: Path,
+    expression: Source,
     data: Data,
     X: pd.DataFrame,
     predictions: pd.DataFrame,
     ledger: Ledger,
 ) -> ExternalValidation | None:
-    if not names_outcome(data) and (not data.clinical or len(X) < LEAST_PATIENTS):
+    tables = data.clinical or expression.matrix.tables
+    if not names_outcome(data) and (not tables or len(X) < LEAST_PATIENTS):
         return None
     if (~(seen := model.trained_on(X.index))).sum() < LEAST_PATIENTS:
         ledger.notes.append(_TOO_FEW)

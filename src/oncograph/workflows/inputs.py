@@ -12,9 +12,10 @@ from oncograph.cohort.assembly import is_binary, read_cohort
 from oncograph.cohort.cancers import read_gene_disease
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.genes import GeneTable, read_gene_table, read_network, shipped_table
-from oncograph.cohort.patients import Paths, cohort_name
+from oncograph.cohort.sources import Paths, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
+from oncograph.io.public.names import public
 from oncograph.io.results import sha256
 from oncograph.models.ensemble.borrowing import Lenders
 from oncograph.models.ensemble.core import Borrowed
@@ -34,19 +35,30 @@ def model_list(text: str, groups: dict[str, list[str]]) -> list[str]:
 
 def outcome_options(data: Data) -> dict[str, Any]:
     """The arguments of `read_cohort` that say where the outcome is."""
-    names = ("endpoint", "label", "time", "event", "time_unit", "entry")
+    names = ("endpoint", "label", "time", "event", "time_unit", "start", "entry")
     return {name: getattr(data, name) for name in names}
+
+
+def network_of(data: Data, gene_table: GeneTable | None) -> GeneNetwork | None:
+    cut = {"threshold": data.network_threshold, "degree": data.network_degree}
+    if not data.network and any(value is not None for value in cut.values()):
+        raise InputError("There is no network to cut. Give one with --network.")
+    return read_network(data.network, gene_table, **cut) if data.network else None
 
 
 def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[str, Any]:
     """The content of `run.json`."""
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    named = {path: found.remotes if (found := public(path)) else [] for path in files}
+    remotes = [remote for some in named.values() for remote in some if remote.path.exists()]
+    paths = [*(path for path, some in named.items() if not some), *(one.path for one in remotes)]
     return {
         "command": command,
         "versions": versions,
         "arguments": arguments,
         "seed": arguments.get("seed"),
-        "inputs": {str(path): sha256(path) for path in files},
+        "inputs": {str(path): sha256(path) for path in paths},
+        "downloads": {str(remote.path): remote.credit() for remote in remotes},
     }
 
 
@@ -59,8 +71,6 @@ class Inputs:
     def __post_init__(self) -> None:
         if not self.expression:
             raise InputError("No expression file was given. Name one or more.")
-        if not self.data.clinical:
-            raise InputError("No outcomes were given. Name a table of them with --clinical.")
         names = [cohort_name(path) for path in self.expression]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise InputError(f"Two files give a cohort the name {examples(repeated)}. Rename one.")
@@ -71,7 +81,7 @@ class Inputs:
 
     @cached_property
     def network(self) -> GeneNetwork | None:
-        return read_network(self.data.network, self.gene_table) if self.data.network else None
+        return network_of(self.data, self.gene_table)
 
     @cached_property
     def gene_disease(self) -> dict[str, list[str]] | None:
@@ -101,6 +111,7 @@ class Inputs:
             strata=data.strata,
             group=data.group,
             gene_table=self.gene_table,
+            platform=data.platform,
             paper_rules=paper_rules,
         )
         if network := self.network:

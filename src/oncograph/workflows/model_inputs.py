@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.endpoints import ENDPOINT_CODES, ENDPOINTS
 from oncograph.cohort.genes import GeneTable, read_gene_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
 from oncograph.cohort.new_patients import read_patients
-from oncograph.cohort.outcomes import ENDPOINT_CODES, ENDPOINTS
+from oncograph.cohort.sources import Source
 from oncograph.errors import InputError
 from oncograph.models.estimator import Model
 from oncograph.models.survival.base import SurvivalModel
@@ -27,7 +27,7 @@ def gene_table_for(model: Model, data: Data) -> GeneTable | None:
 
 
 def patients_for(
-    model: Model, expression: Path, data: Data, cohort: str | None, ledger: Ledger
+    model: Model, expression: Source, data: Data, cohort: str | None, ledger: Ledger
 ) -> pd.DataFrame:
     X = read_patients(
         expression,
@@ -61,7 +61,7 @@ def _own_outcome(model: Model, data: Data) -> Data:
 
 
 def outcomes_for(
-    model: Model, expression: Sequence[Path], data: Data, ledger: Ledger, otherwise: str
+    model: Model, expression: Sequence[Source], data: Data, ledger: Ledger, otherwise: str
 ) -> Cohort | None:
     """Outcomes that cannot be read are an error if the options named them, and else a note."""
     try:

@@ -16,19 +16,26 @@ class Data:
     Parameters
     ----------
     clinical
-        A table of outcomes and covariates. Repeat the option for several.
+        A table of outcomes and covariates. Repeat the option for several. A public cohort, a
+        cBioPortal study and a GEO series bring their own.
     covariates
         Column names parted by commas, or `none`. By default, the recognised baseline ones.
     network
-        A gene network, as an edge list.
+        A gene network: an edge list, or `genemania`, `string`, `humannet` or `collectri`.
+    network_threshold
+        Keep the edges of at least this weight, such as 700 for STRING.
+    network_degree
+        Keep the strongest edges, about this many for each gene.
+    platform
+        A GEO platform's file or name, or any table of probes and their genes.
     gene_disease
         Gene-cancer links for `dr-gcn`: a DisGeNET or CancerMine table, or a GMT file.
     borrow
-        Other cohorts for `ensemble` to learn from: a file, or a folder of them. Repeatable. The
-        patients under study are left out of them.
+        Other cohorts for `ensemble` to learn from: a file, a folder of them, or `TCGA`.
+        Repeatable. The patients under study are left out of them.
     endpoint
-        OS, DSS, PFI, DFI or time-to-metastasis; or the yes/no outcomes metastasis and
-        new-tumor-event. OS unless told.
+        OS, DSS, PFI, DFI, PFS, DFS, RFS or time-to-metastasis; or the yes/no outcomes metastasis
+        and new-tumor-event. OS unless told.
     label
         A yes/no column of your own, in place of an endpoint.
     time
@@ -37,6 +44,8 @@ class Data:
         The column that says who had the event.
     time_unit
         The unit of the times, where the column's name does not say.
+    start
+        Where the times are dates, the column of dates on which follow-up began.
     entry
         The column of times at which patients came under observation, for delayed entry.
     strata
@@ -53,6 +62,9 @@ class Data:
     clinical: list[Path] = field(default_factory=list)
     covariates: str | None = None
     network: Path | None = None
+    network_threshold: float | None = None
+    network_degree: float | None = None
+    platform: Path | None = None
     gene_disease: Path | None = None
     borrow: list[Path] = field(default_factory=list)
     endpoint: str | None = None
@@ -60,6 +72,7 @@ class Data:
     time: str | None = None
     event: str | None = None
     time_unit: Literal["days", "months", "years"] | None = None
+    start: str | None = None
     entry: str | None = None
     strata: str | None = None
     group: str | None = None
@@ -68,7 +81,8 @@ class Data:
 
     @property
     def files(self) -> list[Path]:
-        return [*self.clinical, *filter(None, [self.network, self.gene_disease, self.gene_table])]
+        others = self.network, self.gene_disease, self.gene_table, self.platform
+        return [*self.clinical, *filter(None, others)]
 
 
 @dataclass(kw_only=True)

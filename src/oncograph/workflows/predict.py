@@ -7,8 +7,8 @@ import pandas as pd
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import sampling_note
-from oncograph.cohort.patients import cohort_name
 from oncograph.cohort.scale import DESCRIPTIONS
+from oncograph.cohort.sources import Source, cohort_name
 from oncograph.errors import InputError, about, examples
 from oncograph.evaluation.scoring import standard_times
 from oncograph.io.results import check_free, results_folder, write_csv
@@ -75,7 +75,7 @@ def predict(
 ) -> None:
     check_free(out, "predict", overwrite)
     model, ledger, reading = load_model(folder), Ledger(), Reading(data.units)
-    X = patients_for(model, expression, data, cohort, ledger)
+    X = patients_for(model, source := Source(expression, data.platform), data, cohort, ledger)
     with about(expression):
         risk = model.predict_risk(X, reading)
         tables = [pd.DataFrame({"risk": risk}, X.index)]
@@ -88,7 +88,7 @@ def predict(
             tables.append(X[[COHORT]])
             ledger.notes.append(sampling_note(model.endpoint))
     predictions = pd.concat([*tables, _trust_columns(model, X, reading, ledger.notes)], axis=1)
-    validation = external_validation(model, expression, data, X, predictions, ledger)
+    validation = external_validation(model, source, data, X, predictions, ledger)
 
     files = [*model_files(folder), expression, *data.files]
     arguments = {"model": folder, "expression": expression, "at": times, "cohort": cohort}

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.patients import cohort_name
+from oncograph.cohort.sources import cohort_name
 from oncograph.errors import InputError
 from oncograph.evaluation import survival_paper as paper
 from oncograph.evaluation.comparison import Study
@@ -57,6 +57,9 @@ def _table_one_row(cohort: Cohort, settings: Settings) -> dict[str, Any]:
 def reproduce_survival(expression: list[Path], data: Data, run: Run, protocol: Protocol) -> None:
     """A choice of splits takes the place of both the paper's 10 and its 25."""
     check_free(run.out, "reproduce", run.overwrite)
+    if not expression:
+        expression = [Path(f"TCGA-{code}") for code in paper.TABLE_1]
+        data = replace(data, network=data.network or Path("genemania"))
     inputs, notes = Inputs(expression, data), list[str]()
     settings, has_network = Settings(inputs, run), inputs.network is not None
     if inputs.binary:

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.patients import cohort_name
 from oncograph.cohort.simulation import Simulation, simulate
+from oncograph.cohort.sources import cohort_name
 from oncograph.errors import FitError, about
 from oncograph.evaluation.splits import SURVIVAL_FOLDS, folds
 from oncograph.evaluation.validation import SHRUNKEN, clinical_effects, cross_validate

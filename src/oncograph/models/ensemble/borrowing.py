@@ -9,11 +9,13 @@ import pandas as pd
 
 from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.endpoints import ENDPOINT_CODES
 from oncograph.cohort.genes import GeneTable
-from oncograph.cohort.outcomes import ENDPOINT_CODES
-from oncograph.cohort.patients import Paths, as_paths, cohort_name
 from oncograph.cohort.samples import id_hashes, join_key
+from oncograph.cohort.sources import Paths, Source, as_paths, cohort_name
 from oncograph.errors import InputError
+from oncograph.io.expression import is_one_cohort
+from oncograph.io.public.names import expanded, on_disk, public
 from oncograph.models.columns import gene_values
 from oncograph.models.ensemble.core import LEAST_SHARED_GENES, Borrowed
 from oncograph.models.ensemble.survival import Ensemble
@@ -73,11 +75,14 @@ class Lenders:
     @property
     def files(self) -> list[Path]:
         found = []
-        for source in self.sources:
-            if not source.exists():
+        for source in expanded(self.sources):
+            if public(source) or source.is_file() or (source.is_dir() and is_one_cohort(source)):
+                found.append(source)
+            elif source.is_dir():
+                found += sorted(p for p in source.iterdir() if p.is_file() and p.name[0] != ".")
+            else:
                 raise InputError(f"{source}: There is no such file or folder to borrow from.")
-            found += sorted(source.iterdir()) if source.is_dir() else [source]
-        return [path for path in dict.fromkeys(found) if path.is_file() and path.name[0] != "."]
+        return list(dict.fromkeys(found))
 
     def _cohort(self, path: Path, endpoints: list[dict[str, Any]]) -> Cohort | str:
         """The cohort, or why there is none."""
@@ -87,10 +92,15 @@ class Lenders:
                 *self.clinical,
                 *(p for p in path.parent.iterdir() if p.name.startswith(prefix)),
             ]
+            on_disk(path)  # a failed download is an error, not a cohort to pass over
+            source = Source(path)
             for columns in endpoints:
                 try:
                     self._read[key] = read_cohort(
-                        path, tables, gene_table=self.gene_table, **columns
+                        source,
+                        [] if public(path) else tables,
+                        gene_table=self.gene_table,
+                        **columns,
                     )
                     break
                 except InputError as error:
@@ -146,7 +156,7 @@ class Lenders:
 
 
 def read_borrowed(
-    sources: Paths, clinical: Paths, study: Cohort, gene_table: GeneTable | None = None
+    sources: Paths, clinical: Paths | None, study: Cohort, gene_table: GeneTable | None = None
 ) -> Borrowed:
     """Learn from the cohorts in some files or folders, leaving out the patients of `study`."""
     return Lenders(as_paths(sources), as_paths(clinical), gene_table).lend_to(study)

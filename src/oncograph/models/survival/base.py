@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from oncograph.cohort.outcomes import TimeUnit
+from oncograph.cohort.endpoints import TimeUnit
 from oncograph.errors import FitError, InputError, examples
 from oncograph.models.columns import as_table, column, labels
 from oncograph.models.estimator import Model

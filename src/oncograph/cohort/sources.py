@@ -1,0 +1,57 @@
+"""Where a cohort's expression comes from: a file, a folder, an archive or a public name."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from oncograph.io.clinical import read_clinical
+from oncograph.io.expression import read_matrix
+from oncograph.io.matrices.matrix import Matrix
+from oncograph.io.public.names import on_disk, public
+
+Paths = str | Path | Sequence[str | Path]
+
+
+def cohort_name(path: Path) -> str:
+    found = public(path)
+    return found.name if found else Path(os.path.abspath(path)).name.split(".")[0]  # noqa: PTH100
+
+
+def as_paths(paths: Paths | None) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths or [])]
+
+
+def read_tables(clinical: Paths | None) -> dict[Path, pd.DataFrame]:
+    return {n: table for p in as_paths(clinical) for n, table in read_clinical(on_disk(p)).items()}
+
+
+@dataclass(frozen=True)
+class Source:
+    """It is read once, however often it is joined to clinical tables."""
+
+    path: Path
+    platform: str | Path | None = None
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        matrix = read_matrix(on_disk(self.path))
+        if not (found := public(self.path)):
+            return matrix
+        terms = dict.fromkeys(
+            f"Source: {one.service.citation}. Licence: {one.service.licence}."
+            for one in found.remotes
+        )
+        tables = matrix.tables | read_tables([one.path for one in found.tables])
+        return replace(matrix, tables=tables, notes=(*terms, *matrix.notes))
+
+
+Sources = Paths | Source | Sequence[Source]
+
+
+def as_sources(expression: Sources, platform: str | Path | None) -> list[Source]:
+    listed = [expression] if isinstance(expression, str | Path | Source) else expression
+    return [one if isinstance(one, Source) else Source(Path(one), platform) for one in listed]

@@ -1,0 +1,218 @@
+"""Downloads, from a server on loopback that answers as the services are described to."""
+
+import gzip
+import hashlib
+import io
+import json
+import shutil
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pandas as pd
+import pooch
+import pytest
+from conftest import SERVICES
+from test_expression_formats import PLATFORM, SERIES, write_study
+
+import oncograph as og
+from oncograph.evaluation import survival_paper
+from oncograph.io.public import names
+
+HALLMARK = "/msigdb/2025.1.Hs/h.all.v2025.1.Hs.symbols.gmt"
+HUMANNET = "/humannet/HumanNet-XC.tsv.gz"
+GMT = b"SET\thttp://x\tTP53\tEGFR\n"
+
+
+class Handler(BaseHTTPRequestHandler):
+    """A file is a redirect to its storage. What is missing is a 403 with an XML body."""
+
+    def do_GET(self):
+        if not self.path.startswith("/storage"):
+            self.server.asked.append(self.path)
+            return self.answer(302, b"", Location=f"/storage{self.path}")
+        reply = self.server.files.get(self.path.removeprefix("/storage"), 403)
+        reply = reply.pop(0) if isinstance(reply, list) else reply
+        if isinstance(reply, int):
+            return self.answer(reply, b"<?xml version='1.0'?><Error>AccessDenied</Error>")
+        if isinstance(reply, tuple):
+            return self.answer(200, reply[0], reply[1])
+        return self.answer(200, reply)
+
+    def answer(self, status, body, length=None, **headers):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": length or len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(autouse=True)
+def cache(offline, monkeypatch, tmp_path):
+    monkeypatch.setenv("ONCOGRAPH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(pooch.core, "time", type("Clock", (), {"sleep": lambda seconds: None}))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.asked = {}, []
+        for one in SERVICES:
+            monkeypatch.setenv(one.variable, f"http://127.0.0.1:{server.server_port}/{one.name}")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def tsv(table, **options):
+    return table.to_csv(sep="\t", **options).encode()
+
+
+@pytest.fixture
+def tcga(server, simulation, monkeypatch):
+    """The simulated patients as two TCGA cohorts, and GeneMANIA's network."""
+    ids = pd.Index([f"TCGA-AA-{n:04}" for n in range(200)])
+    table = simulation.clinical.set_axis(pd.Index(ids + "-01", name="sample"))
+    cdr = tsv(
+        pd.DataFrame(
+            {"_PATIENT": ids, "OS": table.OS_status, "OS.time": table.OS_days, "gender": table.sex}
+        )
+    )
+    server.files[f"/xena_pancan/{names._CDR.route}"] = cdr
+    monkeypatch.setattr(
+        names, "_CDR", replace(names._CDR, checksum=hashlib.sha256(cdr).hexdigest())
+    )
+    newer = {"gender.demographic": "female", "ajcc_pathologic_stage.diagnoses": table.stage}
+    for code, part in (("BRCA", slice(120)), ("LUAD", slice(120, None))):
+        values = simulation.expression.set_axis(ids + "-01A", axis=1).iloc[:, part]
+        server.files[f"/xena_gdc/TCGA-{code}.star_tpm.tsv.gz"] = gzip.compress(tsv(values))
+        server.files[f"/xena_gdc/TCGA-{code}.clinical.tsv.gz"] = gzip.compress(
+            tsv(pd.DataFrame(newer)[part])
+        )
+    edges = simulation.network.set_axis(["Gene_A", "Gene_B"], axis=1).assign(Weight="1E-4")
+    server.files |= {
+        "/genemania/Homo_sapiens.COMBINED/COMBINED.DEFAULT_NETWORKS.BP_COMBINING.txt": tsv(
+            edges, index=False
+        ),
+        "/genemania/Homo_sapiens/identifier_mappings.txt": (
+            b"Preferred_Name\tName\tSource\nA\tB\tGene Name\n"
+        ),
+    }
+
+
+def test_names_make_a_whole_analysis(tcga, server, run, monkeypatch):
+    command = ("train", "tcga-brca", "--network", "genemania", "--splits", 0, "--overwrite")
+    assert "Covariates: sex, stage" in run(*command, "--out", "tcga-brca")
+    record = json.loads(Path("tcga-brca/run.json").read_text())
+    assert len(record["downloads"]) == 5
+    for path, credit in record["downloads"].items():
+        assert credit["sha256"] == record["inputs"][path]
+        assert set(credit) == {"licence", "citation", "address", "date", "bytes", "sha256"}
+    server.asked.clear()
+    run(*command, "--out", "tcga-brca")  # the results folder does not hide the name
+    assert server.asked == []
+    monkeypatch.setattr(names, "TCGA_CODES", ("BRCA", "LUAD"))
+    assert "Borrowed from TCGA-LUAD." in run("check", "TCGA-BRCA", "--borrow", "TCGA")
+    assert "Validated on 80 patients" in run("predict", "tcga-brca", "TCGA-LUAD", "--out", "new")
+
+
+def test_a_bare_reproduce_fetches_the_papers_data(tcga, run, monkeypatch):
+    monkeypatch.setattr(survival_paper, "TABLE_1", {"BRCA": survival_paper.TABLE_1["BRCA"]})
+    monkeypatch.setattr(survival_paper, "meets_rule", bool)
+    run("reproduce", "survival", "--splits", 2, "--set", "epochs=1", "--jobs", 1, "--out", "out")
+    scores = pd.read_csv("out/scores.csv")
+    assert set(scores.cohort) == {"TCGA-BRCA"}
+    assert "surv-gcnn-network" in set(scores.model)
+
+
+def test_each_other_name_reads_as_its_file_does(server, run):
+    with zipfile.ZipFile(reactome := io.BytesIO(), "w") as archive:
+        archive.writestr("ReactomePathways.gmt", GMT)
+    study = shutil.make_archive("packed", "gztar", write_study(Path("top/a_study")).parent)
+    string = "/string/protein.{0}.v12.5/9606.protein.{0}.v12.5.txt.gz"
+    packed = {
+        HUMANNET: "7157\t1956\t2.5\n",
+        string.format("links"): "protein1 protein2 combined_score\n9606.ENSP1 9606.ENSP2 900\n",
+        string.format(
+            "info"
+        ): "#string_protein_id\tpreferred_name\n9606.ENSP1\tTP53\n9606.ENSP2\tEGFR\n",
+        "/geo/series/GSE78nnn/GSE78220/matrix/GSE78220_series_matrix.txt.gz": SERIES,
+        "/geo/platforms/GPLnnn/GPL9/annot/GPL9.annot.gz": PLATFORM,
+    }
+    server.files = {route: gzip.compress(text.encode()) for route, text in packed.items()} | {
+        HALLMARK: GMT,
+        "/reactome/ReactomePathways.gmt.zip": reactome.getvalue(),
+        "/cbioportal/a_study.tar.gz": Path(study).read_bytes(),
+        "/omnipath/interactions?datasets=collectri&genesymbols=1&format=tsv": (
+            b"source_genesymbol\ttarget_genesymbol\nTP53\tEGFR\n"
+        ),
+        "/zenodo/7689627/files/cancermine_collated.tsv": (
+            b"cancer_normalized\tgene_entrez_id\nbreast cancer\t7157\n"
+        ),
+        "/hgnc/tsv/tsv/hgnc_complete_set.txt": (
+            b"symbol\tprev_symbol\tentrez_id\tensembl_gene_id\nNEW\tTP53\t7157\t\n"
+        ),
+    }
+    printed = run("fetch", "GSE78220", "string")
+    assert "GPL9.annot.gz" in printed
+    assert "Licence: CC BY 4.0. Cite: STRING" in printed
+    for name in ("string", "humannet", "collectri"):
+        assert og.read_network(name).genes == ["TP53", "EGFR"]
+    for name in ("hallmark", "reactome"):
+        assert og.read_gene_sets(name) == {"SET": ["TP53", "EGFR"]}
+    for name in ("a_study", "GSE78220"):
+        assert og.read_cohort(name).genes == ["TP53", "EGFR", "KRAS"]
+    assert og.read_gene_disease("cancermine") == {"BRCA": ["TP53"]}
+    assert og.read_gene_table("hgnc").names(["TP53"]) == ["NEW"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "cause"),
+    [
+        ("hallmark", 403, "answered 403"),
+        ("hallmark", (GMT, 5000), "broke off"),
+        ("hallmark", b"\n<!DOCTYPE html>\t<html>reCAPTCHA</html>", "web page"),
+        ("hallmark", b"Something is not entirely good:\n", "not entirely good"),
+        ("hallmark", b"", "in place of the data"),
+        ("humannet", b"<html>Moved</html>", "web page"),
+        ("humannet", gzip.compress(GMT * 99)[:-9], "cut off"),
+        ("TCGA-CDR", GMT, "checksum"),
+    ],
+)
+def test_a_bad_download_never_enters_the_cache(server, refuse, cache, name, reply, cause):
+    remote = names.dataset(name).main
+    server.files[f"/{remote.service.name}/{remote.route}"] = reply
+    assert cause in refuse("fetch", name)
+    assert not [path for path in cache.rglob("*") if path.is_file()]
+
+
+def test_a_passing_fault_is_retried(server):
+    server.files[HALLMARK] = [504, (GMT[:9], len(GMT)), GMT]
+    assert og.read_gene_sets("hallmark") == {"SET": ["TP53", "EGFR"]}
+
+
+def test_offline_the_message_says_where_to_put_the_file(refuse):
+    message, remote = refuse("fetch", "hallmark"), names.dataset("hallmark").main
+    assert remote.address in message
+    Path(message.rpartition("save it as ")[2].removesuffix(".")).write_bytes(GMT)
+    assert og.read_gene_sets("hallmark") == {"SET": ["TP53", "EGFR"]}
+
+
+def test_a_series_on_two_platforms_lists_them(server, refuse):
+    links = "".join(f'<a href="GSE7-GPL{n}_series_matrix.txt.gz">' for n in (1, 2))
+    server.files["/geo/series/GSEnnn/GSE7/matrix/"] = links.encode()
+    assert "'GSE7-GPL1', 'GSE7-GPL2'" in refuse("fetch", "GSE7")
+
+
+def test_the_list_and_unknown_names(run, refuse, server):
+    assert all(name in run("fetch") for name in ("TCGA-BRCA", "collectri", "CC BY-SA"))
+    for name in ("TCGA-XXXX", "../a_b", "strng"):
+        assert "not a public name" in refuse("fetch", "string", name)
+    assert server.asked == []

@@ -19,8 +19,8 @@ from torch_geometric.nn import GCNConv
 from oncograph import SurvGCNN
 from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.operators import normalised, undirected
+from oncograph.models.layers import Parameter
 from oncograph.models.survival.graph_layer import pooled_features
-from oncograph.models.training import Parameter
 from oncograph.stats.cox import PartialLikelihood
 from oncograph.stats.outcome import Outcome
 

@@ -21,7 +21,8 @@ SIZE = 25
 def plant(cohort, sign, rng):
     """A hidden factor drives survival, and makes up 64% of the variance of 25 random genes."""
     X, values = cohort.X.copy(), cohort.X[cohort.genes]
-    usable = values.columns[(values.std() > 0.6) & ((values.mean() > 2) | (values.min() < 0))]
+    centred = cohort.units[cohort.name] == "z-scores"  # otherwise the gene filter would drop some
+    usable = values.columns[(values.std() > 0.6) & ((values.mean() > 2) | centred)]
     genes, driver = list(rng.choice(usable, SIZE, replace=False)), rng.normal(size=len(X))
     mean, sd = values[genes].mean(), values[genes].std()
     X[genes] = mean + 0.6 * (values[genes] - mean) + 0.8 * np.outer(driver, sd)

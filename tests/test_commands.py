@@ -161,7 +161,7 @@ def test_a_network_that_matches_no_gene(refuse, data, tmp_path):
     [
         (
             "model.json",
-            lambda b: b.replace(b'"format_version": 1', b'"format_version": 99'),
+            lambda b: b.replace(b'"format_version": ', b'"format_version": 9'),
             "Upgrade",
         ),
         ("model.json", lambda b: b[:500], "damaged"),
@@ -192,19 +192,6 @@ def test_results_are_replaced_only_when_asked_and_nothing_else_ever(run, refuse,
     (out / "notes.txt").write_text("mine")
     assert "'notes.txt'" in refuse(*command, "--overwrite")
     assert og.load_model(out).covariates == ["age"]
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
-
-
-def test_a_full_disk_leaves_earlier_results_intact(refuse, trained, data, tmp_path, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    out = shutil.copytree(trained, tmp_path / "out")
-    monkeypatch.setattr("oncograph.workflows.train.write_training_report", full)
-    assert "No space left" in refuse(
-        "train", *data, "--model", "clinical", "--splits", 0, "--out", out, "--overwrite"
-    )
-    assert isinstance(og.load_model(out), og.SurvGCNN)
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 

@@ -11,6 +11,7 @@ import oncograph as og
 from oncograph.cohort.simulation import simulate
 from oncograph.models.catalogue import make_model
 from oncograph.models.ensemble.borrowing import Lenders
+from oncograph.models.ensemble.core import principal_axes
 from oncograph.stats.accuracy import calibration_slope
 from oncograph.stats.bayes import Prior, mixture
 from oncograph.stats.binary import LogisticLikelihood
@@ -214,3 +215,13 @@ def test_predict_validates_on_new_patients_in_any_time_unit(large, run, tmp_path
     theirs = concordance_index_censored(truth.OS_status == 1, truth.OS_days, risks.risk)[0]
     assert scores[0].c_index == pytest.approx(theirs)
     assert f"{theirs:.3f}" in (out / "report.html").read_text()
+
+
+def test_the_components_are_those_of_the_exact_svd():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(120, 5)) @ rng.normal(size=(5, 400)) + rng.normal(size=(120, 400))
+    weights = rng.uniform(0.5, 2, 400)
+    weighted = scores * weights / np.linalg.norm(weights)
+    ours = scores @ principal_axes(scores.astype("f4"), weights, 5)
+    exact = weighted @ np.linalg.svd(weighted, full_matrices=False)[2][:5].T
+    assert np.abs(ours) == pytest.approx(np.abs(exact), abs=1e-3)

@@ -1,10 +1,14 @@
 """The contract of every estimator, then what is particular to each."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
@@ -13,12 +17,13 @@ import oncograph as og
 from oncograph.cohort.genes import shipped_table
 from oncograph.evaluation import survival_paper as paper
 from oncograph.models.catalogue import MODELS, make_model
+from oncograph.models.gene_scaling import GeneScaler
 from oncograph.models.sharing import SharedWork
 
 
 @pytest.fixture(scope="module", params=MODELS)
 def fitted(request, cohort, network):
-    return make_model(request.param, network=network, device="cpu").fit(
+    return make_model(request.param, network=network, device="cpu", precision="float32").fit(
         cohort.X[:150], cohort.y[:150]
     )
 
@@ -121,6 +126,34 @@ def test_the_three_graphs(cohort, network):
 def test_settings_that_must_learn(cohort, settings):
     model = og.SurvGCNN(**settings).fit(cohort.X[:150], cohort.y[:150])
     assert model.score(cohort.X[150:], cohort.y[150:]) > 0.6
+
+
+@pytest.mark.parametrize("name", ["surv-gcnn", "cox-nnet", "cnn-random"])
+def test_bfloat16_rounds_the_training_but_keeps_the_ranking(name, cohort):
+    exact, rounded = (
+        make_model(name, precision=precision, hidden=32, early_stopping=False, epochs=10)
+        .fit(cohort.X[:150], cohort.y[:150])
+        .predict(cohort.X[150:])
+        for precision in ("float32", "bfloat16")
+    )
+    assert 0 < np.abs(exact - rounded).max() < 0.05 * exact.std()
+
+
+def test_normal_scores_are_interpolated_between_the_quantiles():
+    rng = np.random.default_rng(0)
+    values = rng.normal(3, 1, (30, 90)).clip(2.5).round(1).astype("f4")  # with ties
+    scaler, _ = GeneScaler.fit(values[:, :50], list(map(str, range(30))), "log", False)
+    for row, knots, scaled in zip(
+        values, scaler.quantiles, scaler.scale(values, "normal-scores"), strict=True
+    ):
+        expected = np.interp(row, knots, stats.norm.ppf((stats.rankdata(knots) - 0.5) / len(knots)))
+        assert_allclose(scaled, expected, atol=1e-5)
+
+
+def test_predicting_does_not_wait_for_pytorch(trained, data, tmp_path):
+    code = "import sys, oncograph.cli as c; sys.exit(c.main() or 'torch' in sys.modules)"
+    command = ["predict", trained, *data[:3], "--out", tmp_path / "out"]
+    assert subprocess.run([sys.executable, "-c", code, *command]).returncode == 0
 
 
 def test_early_stopping_stops_on_noise(cohort):

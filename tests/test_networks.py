@@ -81,6 +81,7 @@ def test_a_threshold_or_a_degree_overrides_the_models_cut(read):
         (WEIGHTED[0], {"threshold": 700}, "the largest is 0.9"),
         (PLAIN[0], {"degree": 5}, "no weights"),
         ("source,target\n", {}, "no edge"),
+        ("source,weight\nTP53,1\n", {}, "two genes"),
     ],
 )
 def test_refusals(read, text, options, cause):

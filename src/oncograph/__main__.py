@@ -1,6 +1,6 @@
 import sys
 
-from oncograph.cli import main
+from oncograph.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

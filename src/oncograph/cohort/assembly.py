@@ -10,6 +10,7 @@ from oncograph.cohort import metastasis
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.covariates import clinical_headings
 from oncograph.cohort.endpoints import Endpoint, TimeUnit, find_endpoint
 from oncograph.cohort.genes import CURRENT, GeneTable, shipped_table
 from oncograph.cohort.ledger import Ledger
@@ -22,7 +23,8 @@ from oncograph.cohort.scale import detect_units
 from oncograph.cohort.selection import choose_covariates, headings_of, read_groups, read_strata
 from oncograph.cohort.sources import Paths, Sources, as_sources, cohort_name
 from oncograph.errors import InputError, about
-from oncograph.io.cells import name_key
+from oncograph.io.cells import name_keys
+from oncograph.io.matrices.matrix import Matrix
 from oncograph.stats.outcome import survival_outcome
 
 POOLED = "pooled"
@@ -56,12 +58,17 @@ def _metastasis_times(tables: Clinical, entry: str | None, ledger: Ledger) -> pd
     return ledger.keep_patients(table, {"M1 at diagnosis": spread})
 
 
-def _refuse_outcome_among_genes(genes: list[str], found: Endpoint, gene_table: GeneTable) -> None:
-    columns = set(map(name_key, found.columns))
-    for gene in genes:
-        if name_key(gene) in columns and gene_table.match(gene)[0] != CURRENT:
+def _refuse_outcome_among_genes(matrix: Matrix, found: Endpoint, gene_table: GeneTable) -> None:
+    """Columns with a plainly clinical heading were dropped already."""
+    columns, ids = set(name_keys(found.columns)), [*matrix.rows, *matrix.columns]
+    for name, key in zip(ids, name_keys(ids), strict=True):
+        if (
+            key in columns
+            and not clinical_headings([name])
+            and gene_table.match(name)[0] != CURRENT
+        ):
             raise InputError(
-                f"The outcome's column {gene!r} stands among the genes too, where a model would "
+                f"The outcome's column {name!r} stands among the genes too, where a model would "
                 "read the answer off it. Take it out of the expression file."
             )
 
@@ -142,7 +149,8 @@ def read_cohort(
                 found = replace(found, entry=entry, unit=time_unit, start=start)
                 outcomes, found = read_outcomes(tables, found)
             outcomes = usable_outcomes(outcomes, tables, found, ledger)
-        _refuse_outcome_among_genes(patients.genes, found, genes)
+        for source in sources:
+            _refuse_outcome_among_genes(source.matrix, found, genes)
         if strata:
             labels[strata] = read_strata(tables, strata, ledger)
             outcomes = ledger.keep_patients(

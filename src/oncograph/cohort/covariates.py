@@ -1,13 +1,13 @@
 """Baseline covariates: which columns are recognised, and how clinicians' words become numbers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from oncograph.io.cells import known_text, name_key, to_numbers
+from oncograph.io.cells import known_text, name_key, name_keys, to_numbers
 
 _ROMAN = {"0": 0, "i": 1, "ii": 2, "iii": 3, "iv": 4, "1": 1, "2": 2, "3": 3, "4": 4}
 _YES_NO = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
@@ -115,6 +115,14 @@ def recognised_name(heading: object) -> str | None:
 def restates_outcome(heading: object) -> bool:
     """Whether a column is only known after follow-up, so that it would give the outcome away."""
     return bool(_OUTCOME.fullmatch(name_key(heading)))
+
+
+def clinical_headings(headings: Sequence[str]) -> list[str]:
+    """Those among many, mostly genes, that name a covariate or an outcome."""
+    # T is also an old gene symbol.
+    others = [heading for heading in headings if heading[:5] != "ENSG0" and heading != "T"]
+    pairs = zip(others, name_keys(others), strict=True)
+    return [heading for heading, key in pairs if key in _BY_HEADING or _OUTCOME.fullmatch(key)]
 
 
 def encode(name: str, cells: pd.Series) -> tuple[pd.Series, pd.Series]:

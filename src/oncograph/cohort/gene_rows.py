@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.covariates import recognised_name, restates_outcome
+from oncograph.cohort.covariates import clinical_headings
 from oncograph.cohort.genes import CURRENT, FORMER, UNKNOWN, GeneTable
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.sources import Source
@@ -31,7 +31,8 @@ _NOT_GENES = {
 def gene_share(identifiers: list[str], table: GeneTable) -> float:
     # A plain number could as well be a patient as an Entrez id.
     sample = identifiers[:: max(len(identifiers) // 500, 1)]
-    return float(np.mean([not i.isdigit() and table.match(i)[0] == CURRENT for i in sample]))
+    sureness = [sure for sure, _ in table.matches(one for one in sample if not one.isdigit())]
+    return sureness.count(CURRENT) / len(sample)
 
 
 def refuse_duplicates(what: str, identifiers: list[str]) -> None:
@@ -86,20 +87,19 @@ def _averaged(ids: pd.Series, values: Array, ledger: Ledger) -> tuple[pd.Series,
 
 
 def gene_rows(
-    source: Source, matrix: Matrix, table: GeneTable, ledger: Ledger, *, turned: bool
+    source: Source, matrix: Matrix, table: GeneTable, ledger: Ledger
 ) -> tuple[list[str], Array]:
-    """Names and values. A matrix that was `turned` may hold clinical columns too."""
+    """Each gene's name, and its values."""
     rows, mapped = pd.Series(matrix.rows), _probe_genes(source, matrix, table, ledger)
     ids = rows if mapped is None else mapped
     unusable = {
-        reason: ids.str.fullmatch(pattern, case=False) for pattern, reason in _NOT_GENES.items()
+        reason: ids.astype("string[pyarrow]")
+        .str.fullmatch(f"(?:{pattern})", case=False)
+        .astype(bool)
+        for pattern, reason in _NOT_GENES.items()
     }
     unusable["it names no gene, or several"] = ids == ""
-    if turned:
-        clinical = ids.map(
-            lambda name: name != "T" and bool(recognised_name(name) or restates_outcome(name))
-        )
-        unusable["a clinical column, not a gene"] = clinical
+    unusable["a clinical column, not a gene"] = ids.isin(clinical_headings(ids.tolist()))
     for reason, unwanted in unusable.items():
         ledger.drop("row", reason, rows[unwanted])
     kept, values = ~np.any(list(unusable.values()), axis=0), matrix.values

@@ -1,6 +1,7 @@
 """One id space for genes: the current symbol, or the gene's own id where it is not known."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -17,7 +18,8 @@ from oncograph.io.networks import read_edge_list
 from oncograph.io.public.names import on_disk
 from oncograph.stats.outcome import Array
 
-_VERSION = re.compile(r"(?i)^(ENS[A-Z]*G\d+)\.\d+")
+# What follows an Ensembl gene id.
+_VERSION = re.compile(r"\.(?<=[Gg]\d{11}\.)\d+")
 _OTHER_SPECIES = re.compile(
     r"(\d+\.)?ENS[A-Z]{3}[GTP]\d{11}|FBgn\d|WBGene\d|Y[A-P][LR]\d{3}[WC]|AT\dG\d{5}"
 )
@@ -49,39 +51,52 @@ class GeneTable:
 
     def _lookup(self, column: str) -> dict[str, str]:
         """Each id in a column to its symbol. An id that fits two genes names neither."""
-        lookup: dict[str, str] = {}
-        for ids, symbol in zip(self.rows[column].tolist(), self.rows.symbol.tolist(), strict=True):
-            for key in _key(ids).split("|") if ids else ():
-                if lookup.setdefault(key, symbol) != symbol:
-                    lookup[key] = ""
+        cells = _key("\n".join(self.rows[column].tolist())).split("\n")
+        pairs = [
+            (key, symbol)
+            for ids, symbol in zip(cells, self.rows.symbol.tolist(), strict=False)
+            if ids
+            for key in (ids.split("|") if "|" in ids else (ids,))
+        ]
+        lookup = dict(pairs)
+        if len(lookup) < len(pairs):
+            lookup |= {key: "" for key, symbol in pairs if lookup[key] != symbol}
         return lookup
 
-    @cached_property
-    def _current(self) -> dict[str, str]:
-        return self._lookup("ensembl") | self._lookup("entrez") | self._lookup("symbol")
+    def _by(self, column: str) -> dict[str, str]:
+        """A file has one kind of id, so each lookup is built only once it is needed."""
+        if column not in self._lookups:
+            self._lookups[column] = self._lookup(column)
+        return self._lookups[column]
 
     @cached_property
-    def _former(self) -> dict[str, str]:
-        return self._lookup("previous")
+    def _lookups(self) -> dict[str, dict[str, str]]:
+        return {}
 
-    def match(self, identifier: str) -> tuple[int, str]:
-        """How sure the match is, and the gene's name."""
-        own = _VERSION.sub(r"\1", identifier.strip())
+    def matches(self, identifiers: Iterable[str]) -> list[tuple[int, str]]:
+        """How sure each match is, and the gene's name. All ids are cleaned as one text."""
+        lines = [identifier.strip().replace("\n", " ") for identifier in identifiers]
+        text = _VERSION.sub("", "\n".join(lines))
+        return list(map(self._match, text.split("\n")[: len(lines)], _key(text).split("\n")))
+
+    def _match(self, own: str, key: str) -> tuple[int, str]:
         if "|" in own:
             # In `SYMBOL|entrez` the number is the stabler half.
-            parts = [self.match(part) for part in reversed(own.split("|"))]
-            sureness, name = min(parts, key=lambda part: part[0])
+            sureness, name = min(self.matches(own.split("|")[::-1]), key=lambda part: part[0])
             return sureness, own if sureness == UNKNOWN else name
-        key = _key(own)
-        if name := self._current.get(key, ""):
+        column = "ensembl" if key.startswith("ENSG0") else "entrez" if key.isdigit() else "symbol"
+        if name := self._by(column).get(key, ""):
             return CURRENT, name
-        if name := self._former.get(key, ""):
+        if column == "symbol" and (name := self._by("previous").get(key, "")):
             return FORMER, name
         return UNKNOWN, own
 
+    def match(self, identifier: str) -> tuple[int, str]:
+        return self.matches([identifier])[0]
+
     def names(self, identifiers: Iterable[str]) -> list[str]:
         """Each id's gene. Several ids may give one name."""
-        return [self.match(identifier)[1] for identifier in identifiers]
+        return [name for _, name in self.matches(identifiers)]
 
     def require_human(self, identifiers: Sequence[str]) -> None:
         sample = identifiers[:: max(len(identifiers) // 500, 1)]
@@ -109,16 +124,17 @@ class GeneTable:
         Of several ids for one gene, the others keep their own id. The choice rests on the ids
         alone, so that it depends neither on row order nor on any patient's values.
         """
-        matches = [self.match(identifier) for identifier in identifiers]
-        names, taken = list(identifiers), set()
+        matches = self.matches(identifiers)
+        names = [name for _, name in matches]
+        counts = Counter(names)
+        taken = {name for name, count in counts.items() if count == 1}
         claims = [
-            (sureness, identifier != name, identifier, name, row)
-            for row, (identifier, (sureness, name)) in enumerate(
-                zip(identifiers, matches, strict=True)
-            )
+            (matches[row][0], identifiers[row] != name, identifiers[row], name, row)
+            for row, name in enumerate(names)
+            if name not in taken
         ]
         for _, _, identifier, name, row in sorted(claims):
-            choices = (name, _VERSION.sub(r"\1", identifier), identifier)
+            choices = (name, _VERSION.sub("", identifier), identifier)
             names[row] = next((c for c in choices if c not in taken), f"{identifier} (second)")
             taken.add(names[row])
         return names, np.array([sureness for sureness, _ in matches])
@@ -173,7 +189,7 @@ def read_gene_table(path: str | Path) -> GeneTable:
     """The shipped table, brought up to date with an HGNC file, which wins where they differ."""
     newer, shipped = read_hgnc(on_disk(path)), shipped_table().rows
     hgnc = GeneTable(newer)
-    names = [hgnc.match(f"{row.symbol}|{row.entrez}") for row in shipped.itertuples()]
+    names = hgnc.matches(shipped.symbol + "|" + shipped.entrez)
     older = shipped.assign(
         previous=shipped.symbol + "|" + shipped.previous,
         symbol=[

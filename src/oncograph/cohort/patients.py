@@ -54,11 +54,13 @@ class Patients:
 def _has_genes_in_columns(
     matrix: Matrix, tables: dict[Path, pd.DataFrame], genes: GeneTable
 ) -> bool:
-    if matrix.corner and genes.match(matrix.corner)[0] == CURRENT:
-        if all(not name.strip("0123456789.,-eNA") for name in matrix.columns):
-            raise InputError("Its first row holds values. Add a header that names the samples.")
-        if all(not name.strip("0123456789.,-eNA") for name in matrix.rows):
-            raise InputError("Its rows have no sample ids. Add a first column that names them.")
+    for names, fault in (
+        (matrix.columns, "Its first row holds values. Add a header that names the samples."),
+        (matrix.rows, "Its rows have no sample ids. Add a first column that names them."),
+    ):
+        numbers = all(not name.strip("0123456789.,-eNA") for name in names)
+        if numbers and genes.match(matrix.corner)[0] == CURRENT:
+            raise InputError(fault)
     if any(map(is_barcode, matrix.columns)) or gene_share(matrix.rows, genes) > 0.3:
         return False
     if any(map(is_barcode, matrix.rows)) or gene_share(matrix.columns, genes) > 0.3:
@@ -128,7 +130,7 @@ def join_patients(
     path, given, matrix = source.path, read_tables(clinical), source.matrix
     bundled = {name: table for name, table in matrix.tables.items() if name not in given}
     with about(path):
-        if turned := _has_genes_in_columns(matrix, given | bundled, genes):
+        if _has_genes_in_columns(matrix, given | bundled, genes):
             matrix = matrix.transposed()
         matrix = replace(matrix, columns=_sample_names(matrix.columns, given))
         ledger.notes += [
@@ -137,7 +139,7 @@ def join_patients(
             *matrix.notes,
         ]
         refuse_duplicates("sample", matrix.columns)
-        names, values = gene_rows(source, matrix, genes, ledger, turned=turned)
+        names, values = gene_rows(source, matrix, genes, ledger)
         places = _measured_samples(matrix, values, ledger)
         chosen = choose_samples([matrix.columns[n] for n in places], ledger, tumours)
         columns = pd.Series(places[chosen], chosen.index)

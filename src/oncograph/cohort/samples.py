@@ -14,6 +14,7 @@ from oncograph.stats.outcome import Array
 Tumours = Literal["primary", "usual", "any"]
 
 _BARCODE = re.compile(r"(?i)(TCGA[-._]\w\w[-._][A-Z0-9]{4})(?:[-._](\d\d)[A-Z]?)?(?:[-._].*)?")
+_NOT_WORD = re.compile(r"\W")
 # TCGA's sample type codes: 01 to 09 are tumours, 10 to 19 normal tissue, the rest controls,
 # cell lines and xenografts. 03 and 09 are the primaries of blood cancers.
 _PRIMARY, _OTHER_TUMOUR, _NOT_TUMOUR = range(3)
@@ -26,7 +27,7 @@ def is_barcode(identifier: str) -> bool:
 def patient_of(sample: str) -> str:
     """The patient part of a TCGA barcode. Any other sample is its own patient."""
     found = _BARCODE.fullmatch(sample)
-    return re.sub("[._]", "-", found[1]).upper() if found else sample
+    return found[1].replace(".", "-").replace("_", "-").upper() if found else sample
 
 
 def source_site(patient: str) -> str | None:
@@ -36,7 +37,8 @@ def source_site(patient: str) -> str | None:
 
 def join_key(identifier: str) -> str:
     """What two spellings of a patient's id share, whatever R or a spreadsheet did to one."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"\W", ".", patient_of(identifier).lower()))
+    key = _NOT_WORD.sub(".", patient_of(identifier).lower())
+    return key[1:] if key[:1] == "x" and key[1:2].isdecimal() else key
 
 
 def id_hashes(patients: Iterable[object]) -> Array:

@@ -1,7 +1,6 @@
 """Every measure of one model on one set of test patients."""
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.endpoints import PER_YEAR, TimeUnit
@@ -65,6 +64,8 @@ def score(
 
 def score_labels(test: Outcome, probability: Array) -> dict[str, float]:
     """`auroc_within` is the mean over the strata, which are cancers, that have both classes."""
+    from sklearn.metrics import average_precision_score
+
     labels = test.event
     within = np.array([harrell_c(test[rows], probability[rows]) for rows in test.strata()])
     values = (

@@ -1,6 +1,7 @@
 """What the text in a cell or a heading means."""
 
-import re
+import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,20 +12,32 @@ MISSING = frozenset(
     {"", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "--", "'--", "?", "missing"}
     | {"unknown", "not reported", "not available", "not applicable", "not evaluated"}
 )
+_PUNCTUATION = bytes(n for n in range(128) if not chr(n).isalnum() and chr(n) != "\n")
 _WITH_COMMA = r"[+-]?\d[\d.,]*,\d+([eE][+-]?\d+)?"
 _IN_THOUSANDS = r"[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+"
 
 
+def name_keys(names: Sequence[str]) -> list[str]:
+    """`name_key` of many names, in one pass over their text."""
+    text = "\n".join(name.replace("\n", "") for name in names).lower().encode("ascii", "ignore")
+    return text.translate(None, _PUNCTUATION).decode().split("\n")[: len(names)]
+
+
 def name_key(name: object) -> str:
     """A heading without case, spaces or punctuation: `OS.time` and `OS_Time` are one name."""
-    return re.sub(r"[^a-z0-9]", "", str(name).lower())
+    return name_keys([str(name)])[0]
 
 
 def known_text(cells: pd.Series) -> pd.Series:
     """Stripped text, with NaN for each spelling of "missing", TCGA's `[Not Available]` included."""
-    text = cells.astype(object).where(cells.notna(), "").map(str).astype(object)
-    text = text.str.normalize("NFKC").str.strip()  # no-break spaces, full-width digits
-    return text.mask(text.str.lower().isin(MISSING) | text.str.fullmatch(r"\[.*\]"))
+
+    def known(cell: object) -> str | float:
+        text = unicodedata.normalize("NFKC", str(cell)).strip()  # no-break spaces, wide digits
+        return np.nan if text.lower() in MISSING or text[0] + text[-1] == "[]" else text
+
+    present = zip(cells.tolist(), cells.notna().tolist(), strict=True)
+    text = [known(cell) if is_present else np.nan for cell, is_present in present]
+    return pd.Series(text, cells.index, object, cells.name)
 
 
 def uses_decimal_comma(text: pd.Series) -> bool:

@@ -23,12 +23,11 @@ MOST_PREAMBLE = 1_000_000
 
 _SEPARATORS = "\t;, "
 _HEAD_LINES = 60
-# Arrow trims the spaces around a number, but not around a missing value.
-_NULLS = [
-    f"{' ' * before}{form}{' ' * after}"
-    for word in sorted(MISSING)
-    for form in {word, word.upper(), word.title(), word.replace("nan", "NaN")}
-    for before, after in product(range(3), repeat=2)
+# Arrow builds a lookup table of these for every column, so the list is kept short.
+_NULLS = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
+# It trims the spaces around a number, but not around a missing value.
+_PADDED_NULLS = [
+    f"{' ' * a}{word}{' ' * b}" for word in _NULLS for a, b in product(range(3), repeat=2)
 ]
 
 
@@ -37,7 +36,8 @@ class Layout:
     """Where a file's table starts, and a sample of it.
 
     `skip` counts the lines above `header`. `width` is the number of fields in the body, which is
-    one more than the header has where R wrote row names.
+    one more than the header has where R wrote row names. `padded` says that cells have spaces
+    around them.
     """
 
     separator: str
@@ -45,6 +45,7 @@ class Layout:
     width: int
     header: list[str]
     body: list[list[str]]
+    padded: bool
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -102,7 +103,8 @@ def find_layout(path: Path, start: int = 0) -> Layout:
             skip = plain[1]
         header = [rows[skip][0].removeprefix("#"), *rows[skip][1:]]
         body = [row for number, row in rows.items() if number > skip]
-        return Layout(separator, skip, max(width, len(header)), header, body)
+        padded = any(f"{separator} " in line or f" {separator}" in line for line in content[1:])
+        return Layout(separator, skip, max(width, len(header)), header, body, padded)
 
 
 def _has_number(row: list[str]) -> bool:
@@ -127,7 +129,7 @@ def read_rows(path: Path, layout: Layout) -> pd.DataFrame:
         )
         if len(table) > most:
             raise InputError(f"It has over {most:,} rows, too many for such a table. Cut it down.")
-        table = table.apply(lambda column: column.str.strip())
+        table = table.fillna("").map(str.strip)
         if (spilled := table[table.pop(layout.width) != ""]).size:
             raise InputError(
                 f"The row of {spilled.iat[0, 0]!r} has more fields than the header. "
@@ -193,7 +195,7 @@ def read_batches(
                 arrow_csv.ConvertOptions(
                     column_types=columns,
                     include_columns=list(columns),
-                    null_values=_NULLS,
+                    null_values=_PADDED_NULLS if layout.padded else _NULLS,
                     decimal_point="," if commas and uses_decimal_comma(pd.Series(commas)) else ".",
                 ),
             )

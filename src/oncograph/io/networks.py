@@ -48,6 +48,8 @@ def _columns(layout: Layout) -> _Columns:
     if not weight and layout.width == 3 and ends == [0, 1]:
         weight = [2]
     rows = pd.DataFrame([layout.header, *layout.body]).reindex(columns=range(layout.width))
+    if set(weight) & set(ends):
+        raise InputError("It lacks a column of genes. Give two genes on each row, then any weight.")
     if weight:
         numbers = to_numbers(rows[weight[0]])
         weight = weight if numbers[int(has_header) :].notna().mean() >= 0.5 else []

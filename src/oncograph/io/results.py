@@ -1,11 +1,12 @@
 """Results folders that appear whole or not at all, and the tables in them."""
 
+import glob
 import hashlib
 import json
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +34,18 @@ def files_in(folder: Path) -> list[str]:
     return sorted(p.as_posix() for p in paths if p.parts[0] != UNFINISHED and p.name != ".DS_Store")
 
 
+def restore(folder: Path) -> None:
+    """Put back the results that a run had just moved aside when it was killed."""
+    target = folder.resolve()
+    if not target.exists():
+        for replaced in target.parent.glob(f".{glob.escape(target.name)}.*.replaced"):
+            with suppress(OSError):  # another was put back first
+                replaced.rename(target)
+
+
 def check_free(folder: Path, command: str, overwrite: bool) -> None:
     """Refuse a folder whose replacement would lose anything but the results of `command`."""
+    restore(folder)
     if folder.resolve() == Path.cwd():
         raise InputError(f"{folder}: This is the current folder. Name a new one inside it.")
     if not folder.exists() or (folder.is_dir() and not files_in(folder)):
@@ -75,15 +86,15 @@ def results_folder(folder: Path, record: dict[str, Any], overwrite: bool) -> Ite
         if target.exists():
             target.rename(replaced)
         scratch.rename(target)
-        shutil.rmtree(replaced, ignore_errors=True)
+        if replaced.exists():
+            replaced.rename(scratch)  # to be deleted below, and never restored
     except OSError as error:
         raise InputError(
             f"{folder}: The results cannot be written ({error.strerror or error}). "
             "Free some space, or choose another folder."
         ) from error
     finally:
-        if replaced.exists() and not target.exists():
-            replaced.rename(target)
+        restore(folder)
         shutil.rmtree(scratch, ignore_errors=True)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.covariates import encode, recognised_name, restates_outcome
+from oncograph.cohort.covariates import clinical_headings, encode, recognised_name
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import known_text, to_numbers
 from oncograph.stats.outcome import Array
@@ -29,8 +29,7 @@ def as_table(X: pd.DataFrame) -> pd.DataFrame:
 
 @lru_cache(maxsize=4)
 def _clinical_headings(columns: tuple[str, ...]) -> frozenset[str]:
-    # T is also an old gene symbol.
-    return frozenset(c for c in columns if c != "T" and (recognised_name(c) or restates_outcome(c)))
+    return frozenset(clinical_headings(columns))
 
 
 def recognised_columns(X: pd.DataFrame) -> list[str]:

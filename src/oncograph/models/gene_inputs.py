@@ -16,11 +16,10 @@ from oncograph.models.reading import Reading
 from oncograph.stats.outcome import Array
 
 LEAST_GENE_SHARE = 0.2
-_PATIENT_BLOCK = 256
 
 
-def patient_blocks(patients: int) -> list[slice]:
-    return [slice(start, start + _PATIENT_BLOCK) for start in range(0, patients, _PATIENT_BLOCK)]
+def patient_blocks(patients: int, size: int = 256) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, patients, size)]
 
 
 def numbered(values: Array, X: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -97,8 +96,11 @@ class GeneInputs(Model):
                 f"needs {LEAST_GENE_SHARE:.0%}. It has {examples(wanted, 2)}; the new data has "
                 f"{examples(available, 2)}. Give human symbols, Ensembl or Entrez ids."
             )
-        values = np.full((len(wanted), len(X)), np.nan, np.float32)
-        values[found] = gene_values(X, [available[n] for n in place[found]])
+        values = gene_values(
+            X, [available[n] for n in np.where(found, place, place.max()).tolist()]
+        )
+        if not found.all():
+            values = np.where(found[:, None], values, np.nan)
         if (sparse := np.isnan(values).mean(axis=0) > 1 - LEAST_GENE_SHARE).any():
             raise InputError(
                 f"{examples(X.index[sparse])} have values for under {LEAST_GENE_SHARE:.0%} of the "

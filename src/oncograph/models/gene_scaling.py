@@ -16,6 +16,10 @@ Scaling = Literal["normal-scores", "min-max"]
 FILTER_MEAN, FILTER_SD = 0.7, 0.4
 _KNOTS = 33
 _BLOCK = 2048
+# The values that are scaled at once, so that they stay in the processor's cache.
+_CACHED = 100_000
+# The normal score of each midrank, in half steps.
+_SCORES = ndtri((np.arange(2 * _KNOTS - 1) / 2 + 0.5) / _KNOTS).astype(np.float32)
 
 
 def _log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
@@ -34,6 +38,35 @@ def _mean_and_sd(values: Array) -> tuple[Array, Array]:
         return values.mean(axis=1), values.std(axis=1)
     values = np.where(2 * missing.sum(axis=1, keepdims=True) >= values.shape[1], 0, values)
     return np.nanmean(values, axis=1), np.nanstd(values, axis=1)
+
+
+def _known_medians(values: Array) -> Array:
+    """`np.nanmedian` of each row, by a sort that is many times quicker; 0 where all is missing."""
+    ordered, known = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1, keepdims=True)
+    middle = np.take_along_axis(ordered, np.hstack([(known - 1) // 2, known // 2]), axis=1)
+    return np.asarray(np.nan_to_num(middle.mean(axis=1)))
+
+
+def _normal_scores(logs: Array, knots: Array) -> Array:
+    """`np.interp` for every gene at once, from its knots to their normal scores."""
+    scores = _SCORES[(2 * sorted_midranks(knots)).astype(np.intp)]
+    widths = np.diff(knots, append=np.float32(np.inf))
+    slopes = np.diff(scores, append=np.float32(0)) / np.where(widths > 0, widths, np.inf)
+    if (missing := np.isnan(logs)).any():
+        logs = np.where(missing, knots[:, _KNOTS // 2, None], logs)
+    logs, passed = np.maximum(logs, knots[:, :1]), np.zeros(logs.shape, np.uint8)
+    for knot in knots.T[1:]:  # counting is several times quicker than searching
+        passed += (logs >= knot[:, None]).view(np.uint8)
+    place = passed + _KNOTS * np.arange(len(knots))[:, None]
+    return np.asarray(scores.take(place) + (logs - knots.take(place)) * slopes.take(place))
+
+
+def _order_statistics(logs: Array) -> Array:
+    """Each gene's lowest value, its knots, and its highest value."""
+    ordered = np.sort(logs, axis=1)  # missing values go last
+    known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
+    knots = ((np.arange(_KNOTS) + 0.5) / _KNOTS * known).astype(int)
+    return np.take_along_axis(ordered, np.hstack([0 * known, knots, known - 1]), axis=1)
 
 
 @dataclass(frozen=True)
@@ -78,14 +111,14 @@ class GeneScaler:
         if not len(kept):
             raise FitError("No gene varies between the patients. Check the expression values.")
 
-        values, share = values[kept], None
+        values, share = values[kept] if len(kept) < len(values) else values, None
         if library is not None:
             share = np.nanmean(values / np.maximum(library, 1), axis=1)
             library = _library_size(values, share)
         logs = _log_scale(values, scale, library)
-        ordered = np.sort(logs, axis=1)  # missing values go last
-        known = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
-        knots = ((np.arange(_KNOTS) + 0.5) / _KNOTS * known).astype(int)
+        ordered = np.vstack(
+            [_order_statistics(logs[n : n + _BLOCK]) for n in range(0, len(logs), _BLOCK)]
+        )
         scaler = cls(
             genes=[genes[row] for row in kept],
             units=scale,
@@ -94,8 +127,8 @@ class GeneScaler:
             mean=mean[kept],
             sd=sd[kept],
             lowest=ordered[:, 0].copy(),
-            highest=np.take_along_axis(ordered, known - 1, axis=1)[:, 0],
-            quantiles=np.take_along_axis(ordered, knots, axis=1),
+            highest=ordered[:, -1].copy(),
+            quantiles=ordered[:, 1:-1].copy(),
         )
         distances, shifts = scaler.departures(logs)
         limit = max(1.25 * np.quantile(distances, 0.99), 2 * np.median(distances))
@@ -126,9 +159,8 @@ class GeneScaler:
         rows = slice(None, None, max(len(logs) // 2000, 1))
         spread = self.quantiles[rows, -6] - self.quantiles[rows, 5]
         spread = np.where(spread > 0, spread, (self.highest - self.lowest)[rows]) / 2
-        away = (logs[rows] - self.median[rows, None]) / spread[:, None]
-        away[:, np.isnan(away).all(axis=0)] = 0
-        return np.nanmedian(np.abs(away), axis=0), np.nanmedian(away, axis=0)
+        away = np.ascontiguousarray(((logs[rows] - self.median[rows, None]) / spread[:, None]).T)
+        return _known_medians(np.abs(away)), _known_medians(away)
 
     def logs(self, values: Array, units: Units) -> Array:
         """New patients' values on the log scale, each patient alone."""
@@ -144,14 +176,15 @@ class GeneScaler:
             return np.asarray(
                 (complete - self.lowest[:, None]) / (self.highest - self.lowest)[:, None]
             )
-        scores = ndtri((sorted_midranks(self.quantiles) + 0.5) / _KNOTS)
-        scaled = self.imputed(logs)
-        for row, knots, knot_scores in zip(scaled, self.quantiles, scores, strict=True):
-            row[:] = np.interp(row, knots, knot_scores)
+        scaled, step = np.empty(logs.shape, np.float32), _CACHED // (logs.shape[1] + 1) + 1
+        for start in range(0, len(logs), step):
+            rows = slice(start, start + step)
+            scaled[rows] = _normal_scores(logs[rows], self.quantiles[rows])
         return scaled
 
     def imputed(self, logs: Array) -> Array:
-        return np.where(np.isnan(logs), self.median[:, None], logs)
+        missing = np.isnan(logs)
+        return np.where(missing, self.median[:, None], logs) if missing.any() else logs
 
 
 def _library_size(counts: Array, share: Array) -> Array:

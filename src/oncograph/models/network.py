@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-import torch
 
 from oncograph.models.estimator import Model
-from oncograph.models.training import Device, Trainer, Weights
+from oncograph.models.layers import Device
 from oncograph.stats.outcome import Array, Outcome
+
+if TYPE_CHECKING:
+    from oncograph.models.training import Trainer
 
 _VALIDATION_PARTS = 5
 _LEAST_VALIDATION_EVENTS = 2
@@ -47,7 +49,7 @@ class Network(Model):
 
     def _train(
         self,
-        trainer: Callable[[Array], Trainer],
+        trainer: Callable[[Array], "Trainer"],
         outcome: Outcome,
         rng: np.random.Generator,
         *,
@@ -73,13 +75,6 @@ class Network(Model):
             self.stopped_early_ = self.early_stopping
         self.weights_ = trainer(everyone).train(everyone, self.epochs_, rng)
         return held, outputs
-
-    def _exact_weights(self) -> Weights:
-        """In float64, so that rounding cannot make a risk depend on the rest of its batch."""
-        return {name: torch.tensor(w, dtype=torch.float64) for name, w in self.weights_.items()}
-
-    def _plain_weights(self) -> Weights:
-        return {name: torch.tensor(w, dtype=torch.float32) for name, w in self.weights_.items()}
 
 
 def validation_rows(outcome: Outcome, rng: np.random.Generator) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oncograph.models.training import Parameter
+from oncograph.models.layers import Parameter
 from oncograph.stats.outcome import Array
 
 # The limits of a hidden layer's parameters, in every model that has one.

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from oncograph.cohort.genes import GeneTable
 from oncograph.errors import InputError
 from oncograph.graph.network import GeneNetwork
-from oncograph.io.results import results_folder, sha256, write_json
+from oncograph.io.results import restore, results_folder, sha256, write_json
 from oncograph.models.catalogue import kind_of, model_class
 from oncograph.models.columns import CovariateEncoder
 from oncograph.models.ensemble.core import Borrowed
@@ -27,7 +27,8 @@ from oncograph.stats.bayes import Posterior
 from oncograph.stats.outcome import Array
 from oncograph.stats.regression import CoxFit
 
-FORMAT_VERSION = 1
+# Format 2 added parameters and fields that have defaults, so format 1 opens as it is.
+FORMAT_VERSION = 2
 
 _MANIFEST, _ARRAYS = "model.json", "model.safetensors"
 _RECORDS = {
@@ -113,6 +114,7 @@ def model_files(folder: Path) -> list[Path]:
 
 def load_model(folder: str | Path) -> Model:
     """Open a folder from `oncograph train` or `save_model`."""
+    restore(Path(folder))
     manifest, array_file = model_files(Path(folder))
     if not manifest.is_file():
         raise InputError(

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import torch
@@ -11,14 +10,14 @@ from torch import Tensor
 
 from oncograph.errors import InputError
 from oncograph.models.attribution import Differentiated
+from oncograph.models.layers import Device, Parameter, Precision, Weights
 from oncograph.stats.outcome import Array
 
-Device = Literal["auto", "cpu", "cuda"]
-Weights = dict[str, Tensor]
 # From weights, patients' row numbers and a generator for dropout (None turns it off) to outputs.
 Forward = Callable[[Weights, Array, np.random.Generator | None], Tensor]
 # From outputs and their patients' row numbers to the summed loss and its gradient in the outputs.
 Loss = Callable[[Array, Array], tuple[float, Array]]
+# Steps grow with the gradient up to this many times what noise would give.
 _PROPORTIONAL = 20
 
 
@@ -28,19 +27,16 @@ def choose_device(name: Device) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """A weight's first value, its learning rate as a multiple of the model's, and its penalty.
+def choose_precision(name: Precision, device: torch.device) -> torch.dtype:
+    """bfloat16 is the default only on processors that multiply it natively; others emulate it."""
+    if name == "auto" and device.type == "cpu":
+        abilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+        name = "bfloat16" if abilities.get("avx512_bf16") or abilities.get("amx_bf16") else name
+    return torch.bfloat16 if name == "bfloat16" else torch.float32
 
-    Adam moves a weight as far for a weak gradient as for a strong one, so that after a few steps
-    noise weighs as much as signal. Given the size of one patient's `gradient`, steps grow with
-    the gradient instead, up to `_PROPORTIONAL` times what noise would give.
-    """
 
-    start: Array
-    pace: float = 1.0
-    l2: float = 0.0
-    gradient: float = 0.0
+def as_tensors(arrays: dict[str, Array], dtype: torch.dtype = torch.float32) -> Weights:
+    return {name: torch.tensor(array, dtype=dtype) for name, array in arrays.items()}
 
 
 @dataclass(frozen=True)
@@ -109,19 +105,6 @@ class Trainer:
         for _ in range(epochs):
             weights = next(run)
         return {name: weight.detach().cpu().numpy() for name, weight in weights.items()}
-
-
-def take_rows(values: Tensor, rows: Array) -> Tensor:
-    """Some patients, who lie along the second axis from the end."""
-    return values.index_select(-2, torch.from_numpy(rows).to(values.device))
-
-
-def dropout(values: Tensor, rate: float, rng: np.random.Generator | None) -> Tensor:
-    """The mask is drawn on the host, so that one seed means the same on every device."""
-    if rng is None or not rate:
-        return values
-    keep = rng.random(values.shape, np.float32) >= rate
-    return values * torch.from_numpy(keep / np.float32(1 - rate)).to(values)
 
 
 def differentiated(score: Callable[[Tensor], Tensor]) -> Differentiated:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from scipy import sparse
 
 from oncograph.stats.curves import step_values
 from oncograph.stats.outcome import Array, Outcome
@@ -24,29 +25,47 @@ _RISK_RANGE = 300.0
 def _sum_by(group: Array, values: Array, groups: int) -> Array:
     if values.ndim == 1:
         return np.bincount(group, values, groups)
-    return np.column_stack([np.bincount(group, column, groups) for column in values.T])
+    members = np.ones(len(group)), group, np.arange(len(group) + 1)
+    return np.asarray(sparse.csc_array(members, shape=(groups, len(group))) @ values)
+
+
+def _ticks(time: Array) -> Array:
+    """Small whole numbers in the order of the times. Days already are, which spares a sort."""
+    if (
+        time.max() < min(100 * len(time), 2**16)
+        and ((whole := time.astype(np.uint16)) == time).all()
+    ):
+        return whole
+    ranks = np.unique(time, return_inverse=True)[1]
+    return ranks.astype(np.min_scalar_type(len(time)))
 
 
 class RiskSets:
     """Who is at risk at each event time of one stratum. Built once, reused for every step."""
 
     def __init__(self, outcome: Outcome, ties: Ties) -> None:
-        self.events = np.flatnonzero(outcome.event)
-        self.events = self.events[np.argsort(outcome.time[self.events], kind="stable")]
-        self.times, first_term, self.term_time, tied = np.unique(
-            outcome.time[self.events], return_index=True, return_inverse=True, return_counts=True
-        )
+        ticks, events = _ticks(outcome.time), outcome.event.nonzero()[0]
+        self.events = events[ticks[events].argsort(kind="stable")]
+        counts = np.bincount(ticks[events], minlength=int(ticks.max()) + 1)
+        tied = counts[counts > 0]
+        first_term = tied.cumsum() - tied
         # Patient i is at risk at times[start[i]:stop[i]].
-        self.start = np.searchsorted(self.times, outcome.entry, side="right")
-        self.stop = np.searchsorted(self.times, outcome.time, side="right")
-        place_in_tie = np.arange(len(self.events)) - first_term[self.term_time]
-        self.fraction = place_in_tie / tied[self.term_time] * (ties == "efron")
+        self.start, self.stop = np.zeros(len(ticks), np.intp), (counts > 0).cumsum().take(ticks)
+        self.times, self.term_time = (
+            outcome.time[self.events[first_term]],
+            self.stop[self.events] - 1,
+        )
+        self.delayed = outcome.entry.max() >= self.times[0]
+        if self.delayed:
+            self.start = self.times.searchsorted(outcome.entry, side="right")
+        place_in_tie = np.arange(len(events)) - first_term[self.term_time]
+        self.fraction = place_in_tie * (ties == "efron") / tied[self.term_time]
 
     def sums(self, values: Array) -> Array:
         """For each term, the tie-corrected sum of per-patient values over its risk set."""
         count = len(self.times)
         change = _sum_by(self.stop, values, count + 1)
-        if self.start.any():
+        if self.delayed:
             change -= _sum_by(self.start, values, count + 1)
         at_risk = np.cumsum(change[:0:-1], axis=0)[::-1]
         tied = _sum_by(self.term_time, values[self.events], count)
@@ -55,7 +74,7 @@ class RiskSets:
     def spread(self, terms: Array) -> Array:
         """For each patient, the sum over the terms that hold them: the transpose of `sums`."""
         running = np.concatenate([[0.0], np.cumsum(np.bincount(self.term_time, terms))])
-        total = running[self.stop] - running[self.start]
+        total = running[self.stop] - running[self.start] if self.delayed else running[self.stop]
         total[self.events] -= np.bincount(self.term_time, terms * self.fraction)[self.term_time]
         return np.asarray(total)
 
@@ -78,9 +97,11 @@ class PartialLikelihood:
     ) -> None:
         self.events = int(outcome.event.sum())
         self._strata = []
-        for rows in outcome.strata():
+        several = (outcome.stratum != outcome.stratum[:1]).any()
+        parts: list[Array | slice] = [*outcome.strata()] if several else [slice(None)]
+        for rows in parts:
             if outcome.event[rows].any():
-                sets = RiskSets(outcome[rows], ties)
+                sets = RiskSets(outcome[rows] if several else outcome, ties)
                 scale = (
                     np.ones(len(sets.events)) if emphasis is None else emphasis[rows][sets.events]
                 )

@@ -68,7 +68,7 @@ class Outcome:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: Array) -> "Outcome":
+    def __getitem__(self, rows: Array | slice) -> "Outcome":
         return Outcome(*(values[rows] for values in vars(self).values()))
 
     @property

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from rich import progress
-from rich.console import Console
 
-from oncograph.evaluation.comparison import Comparison
+if TYPE_CHECKING:
+    from oncograph.evaluation.comparison import Comparison
 
 
 def say(heading: str, lines: Iterable[str] = ()) -> None:
@@ -21,6 +21,9 @@ def show_table(table: pd.DataFrame) -> None:
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
     """Yield a function of the steps done and the steps in all. Until then, the bar pulses."""
+    from rich import progress
+    from rich.console import Console
+
     console = Console(stderr=True)
     columns = (
         progress.TextColumn("{task.description}", markup=False),
@@ -46,7 +49,7 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
         update(1, 1)
 
 
-def show_failures(comparison: Comparison) -> None:
+def show_failures(comparison: "Comparison") -> None:
     if len(failures := comparison.failures):
         counts = failures.value_counts(["model", "error"]).items()
         lines = [f"{model} ({count}): {error}" for (model, error), count in counts]

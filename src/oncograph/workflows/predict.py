@@ -77,13 +77,15 @@ def predict(
     model, ledger, reading = load_model(folder), Ledger(), Reading(data.units)
     X = patients_for(model, source := Source(expression, data.platform), data, cohort, ledger)
     with about(expression):
-        risk = model.predict_risk(X, reading)
-        tables = [pd.DataFrame({"risk": risk}, X.index)]
         if isinstance(model, EnsembleCore):
-            interval = model.risk_interval(X, Reading(data.units))
-            tables.append(pd.DataFrame(interval, X.index, ["risk_low", "risk_high"]))
+            risks = model.risk_with_interval(X, reading)
+            tables = [pd.DataFrame(risks, X.index, ["risk", "risk_low", "risk_high"])]
+        else:
+            tables = [pd.DataFrame({"risk": model.predict_risk(X, reading)}, X.index)]
         if isinstance(model, SurvivalModel):
-            tables.append(_survival_columns(model, X, risk, times, ledger.notes))
+            tables.append(
+                _survival_columns(model, X, tables[0].risk.to_numpy(), times, ledger.notes)
+            )
         else:
             tables.append(X[[COHORT]])
             ledger.notes.append(sampling_note(model.endpoint))

@@ -36,7 +36,9 @@ def read_values(
         text = np.column_stack(
             [compute.utf8_trim_whitespace(cells) for cells in batch.columns[: len(labels)]]
         )
-        block = batch.select(range(len(labels), batch.num_columns)).to_tensor(null_to_nan=True)
+        block = batch.select(range(len(labels), batch.num_columns)).to_tensor(
+            null_to_nan=True, row_major=False
+        )
         kept = (text != "").any(axis=1) | ~np.isnan(block.to_numpy()).all(axis=1)
         check_size(rows := len(values) + int(kept.sum()), len(fields))
         # Growing in place spares the second copy that joining blocks would take.

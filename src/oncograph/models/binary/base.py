@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.base import ClassifierMixin
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from sklearn.utils.validation import check_is_fitted
 
 from oncograph.cohort.cancers import COHORT, cancer_code
@@ -16,7 +14,8 @@ from oncograph.errors import FitError, InputError, examples
 from oncograph.models.columns import as_table
 from oncograph.models.estimator import Model
 from oncograph.models.reading import Reading
-from oncograph.stats.outcome import Array
+from oncograph.stats.concordance import harrell_c
+from oncograph.stats.outcome import Array, Outcome
 
 # Terms from 0 to 1 are stretched by this, so that a ridge of 1 barely shrinks them.
 _CLINICAL_SCALE = 2.0
@@ -24,6 +23,8 @@ _CLINICAL_SCALE = 2.0
 
 def fit_logistic(design: Array, labels: Array) -> Array:
     """The intercept, then the coefficients, under a ridge of 1."""
+    from sklearn.linear_model import LogisticRegression
+
     if not design.shape[1]:
         return np.log([labels.mean() / (1 - labels.mean())])
     fit = LogisticRegression(tol=1e-6, max_iter=2000).fit(design, labels)
@@ -112,4 +113,4 @@ class BinaryModel(ClassifierMixin, Model):  # type: ignore[misc]
 
     def score(self, X: pd.DataFrame, y: Array) -> float:
         """The AUROC."""
-        return float(roc_auc_score(y, self.predict_proba(X)[:, 1]))
+        return harrell_c(Outcome.of_labels(y), self.predict_proba(X)[:, 1])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from oncograph.models.training import Parameter, Weights
+from oncograph.models.layers import Parameter, Weights
 from oncograph.stats.outcome import Array
 
 # Channels, kernel and stride. The output has as many values as there are genes.

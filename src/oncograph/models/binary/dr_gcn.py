@@ -18,18 +18,11 @@ from oncograph.models.binary.base import fit_logistic
 from oncograph.models.binary.convolutions import LEAK, convolution_parameters, convolve, flat_width
 from oncograph.models.binary.gene_model import PooledGeneModel
 from oncograph.models.gene_inputs import numbered
+from oncograph.models.layers import Parameter, Values, Weights, dropout, take_rows
 from oncograph.models.network import Network
 from oncograph.models.reading import Reading
 from oncograph.models.starts import HIDDEN_RANGES, ridge_start
-from oncograph.models.training import (
-    Parameter,
-    Trainer,
-    Weights,
-    choose_device,
-    differentiated,
-    dropout,
-    take_rows,
-)
+from oncograph.models.training import Trainer, as_tensors, choose_device, differentiated
 from oncograph.stats.binary import log_loss, platt
 from oncograph.stats.outcome import Array, Outcome
 
@@ -109,7 +102,7 @@ class DRGCN(Network, PooledGeneModel):
             links = propagate_directed(adjacency, links, self.degree)
         return pd.DataFrame(links, genes, cohorts)[links.any(axis=1)]
 
-    def _nodes(self, weights: Weights, flat: Tensor, rng: np.random.Generator | None) -> Tensor:
+    def _nodes(self, weights: Weights, flat: Tensor, rng: np.random.Generator | None) -> Values:
         """What each hidden unit adds to the log odds."""
         flat = functional.batch_norm(
             flat, weights.get("mean"), weights.get("variance"), training="mean" not in weights
@@ -119,7 +112,7 @@ class DRGCN(Network, PooledGeneModel):
 
     def _forward(
         self, weights: Weights, flat: Tensor, clinical: Tensor, rng: np.random.Generator | None
-    ) -> Tensor:
+    ) -> Values:
         """The difference of the two softmax inputs, which is the log odds."""
         genes = self._nodes(weights, flat, rng).sum(dim=1)
         return genes + clinical @ weights["clinical"] + weights["intercept"]
@@ -138,7 +131,7 @@ class DRGCN(Network, PooledGeneModel):
         parameters = convolution_parameters(len(self.cohorts_), rng)
         parameters |= ridge_start(flat_width(len(links)), self.hidden, self.hidden_l2, 0, 1, rng)
 
-        def forward(weights: Weights, rows: Array, rng: np.random.Generator | None) -> Tensor:
+        def forward(weights: Weights, rows: Array, rng: np.random.Generator | None) -> Values:
             flat = convolve(weights, expression, gene_weights, rows)
             return self._forward(weights, flat, take_rows(clinical, rows), rng)
 
@@ -172,13 +165,13 @@ class DRGCN(Network, PooledGeneModel):
         expression, gene_weights, clinical = (
             torch.tensor(x, dtype=torch.float64) for x in (scores, self.gene_weights_, terms)
         )
-        weights = self._exact_weights()
+        weights = as_tensors(self.weights_, torch.float64)  # so that no risk depends on its batch
         flat = convolve(weights, expression, gene_weights, np.arange(len(X)))
         logits = self._forward(weights, flat, clinical, None).numpy()
         return np.asarray(self.calibration_[0] + (1 + self.calibration_[1]) * logits)
 
-    def _calibrated_nodes(self, expression: Tensor) -> Tensor:
-        weights, rows = self._plain_weights(), np.arange(len(expression))
+    def _calibrated_nodes(self, expression: Tensor) -> Values:
+        weights, rows = as_tensors(self.weights_), np.arange(len(expression))
         flat = convolve(weights, expression, torch.tensor(self.gene_weights_), rows)
         return self._nodes(weights, flat, None) * float(1 + self.calibration_[1])
 

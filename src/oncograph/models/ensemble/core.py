@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 from sklearn.base import clone
-from sklearn.utils.extmath import randomized_svd
 
 from oncograph.errors import InputError
 from oncograph.models.ensemble.priors import GENE_STRENGTHS, ClinicalDesign, gene_prior, joint
-from oncograph.models.gene_inputs import GeneInputs, numbered
+from oncograph.models.gene_inputs import GeneInputs, numbered, patient_blocks
 from oncograph.models.reading import Reading
 from oncograph.models.sharing import shared
 from oncograph.stats.bayes import Prior, mixture
@@ -23,6 +22,7 @@ from oncograph.stats.outcome import Array
 # A cohort that shares fewer genes with the model has little to lend.
 LEAST_SHARED_GENES = 50
 _SCREENING_LEVEL = 0.05
+_POWER_STEPS = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,9 +45,18 @@ class Borrowed:
 def principal_axes(scores: Array, weights: Array, count: int) -> Array:
     """(genes, count): from centred scores to components whose variances sum to about 1."""
     scale = (weights / np.linalg.norm(weights)).astype(np.float32)
-    # A fixed start: the components are a property of the data, not a draw.
-    axes = randomized_svd(scores * scale, min(count, *scores.shape), n_iter=3, random_state=0)[2]
-    return np.asarray(axes.T * scale[:, None])
+    count, squared = min(count, *scores.shape), scale[:, None] ** 2
+    # A randomised SVD from a fixed start. It orthogonalises among the patients alone, where
+    # scikit-learn's spends most of its time doing so among the genes.
+    basis = np.random.default_rng(0).standard_normal((len(scores), count + 10), np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(scores @ (squared * (scores.T @ basis)))[0]
+    loadings = (scores.T @ basis).astype(float) * scale[:, None]
+    variance, turn = (
+        part[..., ::-1][..., :count] for part in np.linalg.eigh(loadings.T @ loadings)
+    )
+    length = np.sqrt(np.where(variance > 1e-8 * variance[0], variance, np.inf))
+    return np.asarray(loadings @ (turn / length) * scale[:, None], np.float32)
 
 
 def screened_axis(centred: Array, residuals: Array) -> Array:
@@ -182,7 +191,8 @@ class EnsembleCore(GeneInputs):
 
     def _gene_columns_of(self, scores: Array) -> Array:
         # In float64, so that rounding cannot make a risk depend on the rest of its batch.
-        return np.asarray((scores - self.gene_centre_).astype(float) @ self.axes_.astype(float))
+        axes, blocks = self.axes_.astype(float), patient_blocks(len(scores))
+        return np.vstack([(scores[r] - self.gene_centre_).astype(float) @ axes for r in blocks])
 
     @property
     def _axis_effects(self) -> Array:
@@ -199,12 +209,13 @@ class EnsembleCore(GeneInputs):
         """The components, and then any borrowed and screened scores, are a linear hidden layer."""
         return numbered(self._gene_columns_of(scaled) * self._axis_effects, X, "component")
 
-    def risk_interval(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+    def risk_with_interval(self, X: pd.DataFrame, reading: Reading | None) -> Array:
+        """(patients, 3): the risk, then its interval."""
         design = self._design(X, reading)
         score, margin = design @ self.posterior_.mean, Z_95 * self.posterior_.spread(design)
-        return self._to_risk(np.column_stack([score - margin, score + margin]))
+        return self._to_risk(np.column_stack([score, score - margin, score + margin]))
 
     def predict_interval(self, X: pd.DataFrame) -> Array:
         """The 95% credible interval of each patient's risk, shape (patients, 2)."""
         with Reading() as reading:
-            return self.risk_interval(X, reading)
+            return self.risk_with_interval(X, reading)[:, 1:]

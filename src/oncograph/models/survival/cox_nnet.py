@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from torch import Tensor
-
+from oncograph.models.layers import (
+    Values,
+    tanh,
+)
 from oncograph.models.survival.hidden_layer import HiddenLayerCox
 
 
@@ -18,5 +20,5 @@ class CoxNnet(HiddenLayerCox):
 
     _active_bias: ClassVar[float] = 0.0
 
-    def _activation(self, values: Tensor) -> Tensor:
-        return values.tanh()
+    def _activation(self, values: Values) -> Values:
+        return tanh(values)

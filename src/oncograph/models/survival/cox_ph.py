@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from torch import Tensor
 
+from oncograph.models.layers import (
+    Parameter,
+    Values,
+    Weights,
+    take_rows,
+)
 from oncograph.models.starts import glorot, unit_gradient, wide_pace
 from oncograph.models.survival.neural import NeuralCox
-from oncograph.models.training import Parameter, Weights, take_rows
 from oncograph.stats.outcome import Array
 
 
@@ -28,6 +32,6 @@ class CoxPH(NeuralCox):
         }
 
     def _cox_inputs(
-        self, weights: Weights, features: Tensor, rows: Array, rng: np.random.Generator | None
-    ) -> Tensor:
+        self, weights: Weights, features: Values, rows: Array, rng: np.random.Generator | None
+    ) -> Values:
         return take_rows(features, rows)

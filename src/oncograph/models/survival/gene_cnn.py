@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from oncograph.models.layers import Parameter, Values, Weights, product, take_rows, typed_as
 from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
-from oncograph.models.training import Parameter, Weights, take_rows
 from oncograph.stats.outcome import Array
 
 _KERNEL = 5
@@ -28,6 +28,9 @@ class GeneCNN(HiddenLayerCox):
     @property
     def _side(self) -> int:
         return math.isqrt(len(self.order_) - 1) + 1
+
+    def _exact(self, values: Array) -> Values:
+        return torch.from_numpy(super()._exact(values))
 
     def _fit_features(self, logs: Array, scaled: Array) -> Array:
         if self.layout == "random":
@@ -53,9 +56,10 @@ class GeneCNN(HiddenLayerCox):
         }
         return parameters, math.ceil(self._side / 2) ** 2
 
-    def _front(self, weights: Weights, features: Tensor, rows: Array) -> Tensor:
+    def _front(self, weights: Weights, features: Tensor, rows: Array) -> Values:
         # With patients as channels the convolution is depthwise, which is far faster here.
-        images = take_rows(features, rows).view(1, len(rows), self._side, self._side)
+        images = typed_as(take_rows(features, rows), weights["filter"])
+        images = images.view(1, len(rows), self._side, self._side)
         images = images.contiguous(memory_format=torch.channels_last)
         kernel = weights["filter"].expand(len(rows), -1, -1, -1)
         filtered = functional.conv2d(images, kernel, padding=_KERNEL // 2, groups=len(rows))
@@ -63,4 +67,4 @@ class GeneCNN(HiddenLayerCox):
         pooled = (functional.max_pool2d(filtered, 2, ceil_mode=True) + bias).relu()
         if self.start == "clinical":
             pooled = pooled - bias
-        return pooled.reshape(len(rows), -1) @ weights["hidden"].T
+        return product(pooled.reshape(len(rows), -1), weights["hidden"], features)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from oncograph.models.columns import gene_values
-from oncograph.models.gene_inputs import GeneInputs
+from oncograph.models.gene_inputs import GeneInputs, patient_blocks
 from oncograph.models.gene_scaling import GeneScaler, Scaling
 from oncograph.models.reading import Reading
 from oncograph.models.sharing import shared
@@ -32,7 +33,8 @@ class GeneModel(GeneInputs, SurvivalModel):
         return logs, shared(key, lambda: self.scaler_.scale(logs, self._scaling))
 
     def _risk(self, X: pd.DataFrame, covariates: Array, reading: Reading | None) -> Array:
-        return self._risk_from_logs(self._lined_up(X, self.scaler_, reading), covariates)
+        logs, blocks = self._lined_up(X, self.scaler_, reading), patient_blocks(len(X), 2000)
+        return np.concatenate([self._risk_from_logs(logs[:, r], covariates[r]) for r in blocks])
 
     @property
     def used_genes(self) -> list[str]:

@@ -8,12 +8,17 @@ Propagation and pairing have no parameters, so `pooled_features` does them once 
 """
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
 from oncograph.graph.operators import propagate
-from oncograph.models.training import Weights, take_rows
+from oncograph.models.layers import (
+    Values,
+    Weights,
+    product,
+    relu,
+    take_rows,
+    typed_as,
+)
 from oncograph.stats.outcome import Array
 
 _PATIENT_BLOCK = 64
@@ -32,20 +37,22 @@ def pooled_features(adjacency: sparse.csr_array, pairs: Array, x: Array, order: 
     return features
 
 
-def graph_layer(weights: Weights, features: Tensor, rows: Array, *, centred: bool) -> Tensor:
+def graph_layer(weights: Weights, features: Values, rows: Array, *, centred: bool) -> Values:
     """`out` for some patients. With `centred`, the filter's bias is taken off after pooling."""
     weight, bias, hidden = weights["filter"], weights["filter_bias"], weights["hidden"]
-    if weight.numel() > 1:
-        filtered = torch.einsum("mtnp,tf->mnpf", take_rows(features, rows), weight)
-        pooled = (filtered.amax(dim=0) + bias).relu()
+    if weight.shape != (1, 1):
+        first, second = (
+            typed_as(take_rows(features, rows), weight).swapaxes(1, 2).swapaxes(2, 3) @ weight
+        )
+        pooled = relu(first + relu(second - first) + bias)
     else:
         # One filter is monotone, so it is known beforehand which member of each pair wins.
-        w, b = float(weight.detach()), float(bias.detach())
+        w, b = weight.item(), bias.item()
         winner = take_rows(features[int(w < 0), 0], rows)
-        if w * float((winner.max() if w < 0 else winner.min()).detach()) + b > 0:
+        if w * (winner.max() if w < 0 else winner.min()).item() + b > 0:
             # Nothing is clipped, so the filter can follow the product, and its gradient needs no
             # product back through the hidden layer.
-            out = weight * (winner @ hidden.T)
-            return out if centred else out + bias * hidden.sum(dim=1)
-        pooled = torch.addcmul(bias, weight, winner).relu()
-    return (pooled - bias if centred else pooled).flatten(1) @ hidden.T
+            out = weight * product(winner, hidden, features)
+            return out if centred else out + bias * hidden.sum(1)
+        pooled = relu(weight * winner + bias)
+    return product((pooled - bias if centred else pooled).reshape(len(rows), -1), hidden, features)

@@ -5,13 +5,20 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
 from oncograph.models.gene_inputs import numbered
+from oncograph.models.layers import (
+    Parameter,
+    Precision,
+    Values,
+    Weights,
+    dropout,
+    product,
+    relu,
+    take_rows,
+)
 from oncograph.models.starts import HIDDEN_RANGES, glorot, ridge_start
 from oncograph.models.survival.neural import NeuralCox
-from oncograph.models.training import Parameter, Weights, dropout, take_rows
 from oncograph.stats.outcome import Array
 
 # A front end's first bias. Centred features are short vectors, so 1 leaves all of them unclipped.
@@ -27,11 +34,14 @@ class HiddenLayerCox(NeuralCox):
     hidden : units in the hidden layer.
     dropout : the share of them dropped in each training step.
     hidden_l2 : the penalty on the hidden layer's squared weights, as a mean over its units.
+    precision : of the hidden layer's products in training. `auto` is bfloat16 on a processor that
+        has it. Weights and predictions are never rounded to it.
     """
 
     hidden: int = 256
     dropout: float = 0.1
     hidden_l2: float = 2.5
+    precision: Precision = "auto"
 
     ranges: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.ranges | HIDDEN_RANGES
     search_space: ClassVar[dict[str, tuple[float, float]]] = NeuralCox.search_space | {
@@ -42,22 +52,26 @@ class HiddenLayerCox(NeuralCox):
     # A bias at which the activation is close to linear.
     _active_bias: ClassVar[float] = 1.0
 
+    @property
+    def _precision(self) -> Precision:
+        return self.precision
+
     def _front_parameters(
         self, features: Array, rng: np.random.Generator
     ) -> tuple[dict[str, Parameter], int]:
         """The front end's weights, and how many values it hands to the hidden layer."""
         return {}, features.shape[-1]
 
-    def _front(self, weights: Weights, features: Tensor, rows: Array) -> Tensor:
+    def _front(self, weights: Weights, features: Values, rows: Array) -> Values:
         """The front end's output times the hidden layer's weights: (patients, hidden)."""
-        return take_rows(features, rows) @ weights["hidden"].T
+        return product(take_rows(features, rows), weights["hidden"], features)
 
-    def _activation(self, values: Tensor) -> Tensor:
-        return values.relu()
+    def _activation(self, values: Values) -> Values:
+        return relu(values)
 
     def _cox_inputs(
-        self, weights: Weights, features: Tensor, rows: Array, rng: np.random.Generator | None
-    ) -> Tensor:
+        self, weights: Weights, features: Values, rows: Array, rng: np.random.Generator | None
+    ) -> Values:
         hidden = self._activation(self._front(weights, features, rows) + weights["hidden_bias"])
         return dropout(hidden, self.dropout, rng)
 
@@ -75,5 +89,7 @@ class HiddenLayerCox(NeuralCox):
         )
 
     def hidden_nodes(self, X: pd.DataFrame, scaled: Array) -> pd.DataFrame:
-        spread = torch.tensor(self._spread(scaled.T + self._typical), dtype=torch.float32)
-        return numbered(self._last_layer(self._plain_weights(), spread).numpy(), X, "node")
+        from oncograph.models.training import as_tensors
+
+        tensors = as_tensors(self.weights_ | {"inputs": self._spread(scaled.T + self._typical)})
+        return numbered(self._last_layer(tensors, tensors["inputs"]).numpy(), X, "node")

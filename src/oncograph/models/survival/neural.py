@@ -1,32 +1,31 @@
 """Networks that end in a Cox layer, where the covariates join them."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
 from oncograph.models.attribution import mean_gradient
+from oncograph.models.gene_inputs import patient_blocks
 from oncograph.models.gene_scaling import Scaling
+from oncograph.models.layers import (
+    Parameter,
+    Precision,
+    Values,
+    Weights,
+    take_rows,
+)
 from oncograph.models.network import Network
 from oncograph.models.starts import glorot
 from oncograph.models.survival.base import START_L2
 from oncograph.models.survival.gene_model import GeneModel
-from oncograph.models.training import (
-    Parameter,
-    Trainer,
-    Weights,
-    choose_device,
-    differentiated,
-    take_rows,
-)
 from oncograph.stats.cox import PartialLikelihood
 from oncograph.stats.outcome import Array, Outcome
 from oncograph.stats.regression import fit_cox
 
-_PREDICTION_BATCH = 512
+if TYPE_CHECKING:
+    from oncograph.models.training import Trainer
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -59,6 +58,14 @@ class NeuralCox(Network, GeneModel):
     def _scaling(self) -> Scaling:
         return self.scaling
 
+    @property
+    def _precision(self) -> Precision:
+        return "float32"
+
+    def _exact(self, values: Array) -> Values:
+        """In float64, so that rounding cannot make a risk depend on the rest of its batch."""
+        return values.astype(float)
+
     def _fit_features(self, logs: Array, scaled: Array) -> Array:
         """Learn whatever `_features` needs, and return the training patients' features."""
         return self._features(scaled)
@@ -71,7 +78,7 @@ class NeuralCox(Network, GeneModel):
         """The linear part of `_features`. Integration runs behind it, so it is done only once."""
         return self._features(scaled)
 
-    def _pool(self, spread: Tensor) -> Tensor:
+    def _pool(self, spread: Values) -> Values:
         """The rest of `_features`."""
         return spread
 
@@ -84,18 +91,18 @@ class NeuralCox(Network, GeneModel):
         raise NotImplementedError
 
     def _cox_inputs(
-        self, weights: Weights, features: Tensor, rows: Array, rng: np.random.Generator | None
-    ) -> Tensor:
+        self, weights: Weights, features: Values, rows: Array, rng: np.random.Generator | None
+    ) -> Values:
         raise NotImplementedError
 
     def _forward(
         self,
         weights: Weights,
-        features: Tensor,
-        covariates: Tensor,
+        features: Values,
+        covariates: Values,
         rows: Array,
         rng: np.random.Generator | None,
-    ) -> Tensor:
+    ) -> Values:
         genes = self._cox_inputs(weights, features, rows, rng)
         return genes @ weights["output"] + take_rows(covariates, rows) @ weights["covariates"]
 
@@ -106,12 +113,17 @@ class NeuralCox(Network, GeneModel):
         outcome: Outcome,
         start: Array,
         genes: dict[str, Parameter],
-    ) -> Trainer:
+    ) -> "Trainer":
+        import torch
+
+        from oncograph.models.training import Trainer, choose_device, choose_precision
+
         device = choose_device(self.device)
-        inputs = [torch.from_numpy(x).to(device, torch.float32) for x in (features, covariates)]
+        nodes = torch.from_numpy(features).to(device, choose_precision(self._precision, device))
+        clinical = torch.from_numpy(covariates).to(device, torch.float32)
         return Trainer(
             genes | {"covariates": Parameter(start, l2=self.l2)},
-            lambda weights, rows, rng: self._forward(weights, inputs[0], inputs[1], rows, rng),
+            lambda weights, rows, rng: self._forward(weights, nodes, clinical, rows, rng),
             lambda risk, rows: PartialLikelihood(outcome[rows], self.ties).loss_and_gradient(risk),
             self.learning_rate,
             self.batch_size,
@@ -125,7 +137,7 @@ class NeuralCox(Network, GeneModel):
         rng = np.random.default_rng(self.random_state)
         genes = self._gene_parameters(features, rng)
 
-        def trainer(rows: Array) -> Trainer:
+        def trainer(rows: Array) -> "Trainer":
             if self.start == "clinical":
                 start = fit_cox(covariates[rows], outcome[rows], self.ties, START_L2).coefficients
             else:
@@ -152,27 +164,26 @@ class NeuralCox(Network, GeneModel):
         return centred
 
     def _evaluate(self, features: Array, covariates: Array) -> Array:
-        weights, risks = self._exact_weights(), []
-        for start in range(0, len(covariates), _PREDICTION_BATCH):
-            genes, clinical = (
-                torch.tensor(x[..., start : start + _PREDICTION_BATCH, :], dtype=torch.float64)
-                for x in (features, covariates)
-            )
+        weights, risks = {name: self._exact(w) for name, w in self.weights_.items()}, []
+        for rows in patient_blocks(len(covariates)):
+            genes, clinical = (self._exact(x[..., rows, :]) for x in (features, covariates))
             risks.append(self._forward(weights, genes, clinical, np.arange(len(clinical)), None))
-        return torch.cat(risks).numpy()
+        return np.concatenate([np.asarray(part) for part in risks])
 
     def _risk_from_logs(self, logs: Array, covariates: Array) -> Array:
         features = self._centred(self._features(self.scaler_.scale(logs, self.scaling)))
         return self._evaluate(features, self.encoder_.min_max(covariates))
 
-    def _last_layer(self, weights: Weights, spread: Tensor) -> Tensor:
+    def _last_layer(self, weights: Weights, spread: Values) -> Values:
         """What each input of the Cox layer adds to the risk."""
-        features = (self._pool(spread) - torch.tensor(self.centre_)) / self.length_
+        features = (self._pool(spread) - spread.new_tensor(self.centre_)) / self.length_
         rows = np.arange(features.shape[-2])
         return self._cox_inputs(weights, features, rows, None) * weights["output"]
 
     def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
-        weights, end = self._plain_weights(), self._spread(scaled.T + self._typical)
+        from oncograph.models.training import as_tensors, differentiated
+
+        weights, end = as_tensors(self.weights_), self._spread(scaled.T + self._typical)
         score = differentiated(lambda spread: self._last_layer(weights, spread).sum(dim=1))
         start = np.broadcast_to(self._spread(self._typical), end.shape)
         return np.asarray(scaled * self._gathered(mean_gradient(score, start, end)))

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
 from oncograph.errors import InputError
 from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.correlation import correlation_graph
 from oncograph.graph.network import USUAL_DEGREE, GeneNetwork
 from oncograph.graph.operators import propagate, shuffled, union
+from oncograph.models.layers import (
+    Parameter,
+    Values,
+    Weights,
+)
 from oncograph.models.sharing import shared
 from oncograph.models.survival.graph_layer import graph_layer, pooled_features
 from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
-from oncograph.models.training import Parameter, Weights
 from oncograph.stats.outcome import Array
 
 
@@ -102,7 +104,9 @@ class SurvGCNN(HiddenLayerCox):
         terms = propagate(self.adjacency_, np.ascontiguousarray(scaled), self.order)
         return np.ascontiguousarray(terms.swapaxes(1, 2))
 
-    def _pool(self, spread: Tensor) -> Tensor:
+    def _pool(self, spread: Values) -> Values:
+        import torch
+
         first, second = (spread.index_select(2, torch.tensor(nodes)) for nodes in self.pairs_)
         if len(spread) == 1:
             first, second = torch.maximum(first, second), torch.minimum(first, second)
@@ -124,5 +128,5 @@ class SurvGCNN(HiddenLayerCox):
         parameters = {"filter": Parameter(weight), "filter_bias": Parameter(bias)}
         return parameters, features.shape[-1] * self.filters
 
-    def _front(self, weights: Weights, features: Tensor, rows: Array) -> Tensor:
+    def _front(self, weights: Weights, features: Values, rows: Array) -> Values:
         return graph_layer(weights, features, rows, centred=self.start == "clinical")

@@ -1,20 +1,14 @@
 """One Surv_GCNN training epoch at the paper's size, beside plain PyTorch and PyG.
 
-    python benchmarks/epoch.py [--device cuda]
-
-All contestants train the same network on the same graph, pairs, batches and Cox loss, in float32.
-Their epochs alternate, and the median of each is reported.
+All contestants train the same network on the same graph, pairs, batches and Cox loss, on a GPU if
+there is one.
 """
 
-import argparse
-import itertools
-import statistics
-import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
-from torch_geometric.nn import GCNConv
 
 from oncograph import SurvGCNN
 from oncograph.graph.coarsening import graclus_pairs
@@ -43,9 +37,9 @@ def problem():
     )
 
 
-def ours(adjacency, pairs, x, outcome, device, *, clipped=False):
+def ours(adjacency, pairs, x, outcome, device, *, clipped=False, precision="float32"):
     """The estimator's own trainer, with its default settings."""
-    model = SurvGCNN(hidden=HIDDEN, batch_size=BATCH, device=device)
+    model = SurvGCNN(hidden=HIDDEN, batch_size=BATCH, device=device, precision=precision)
     rng = np.random.default_rng(0)
     features = pooled_features(adjacency, pairs, x, 1)
     model._fit_centring(features)
@@ -94,6 +88,8 @@ def with_sparse(adjacency, pairs, x, outcome, device):
 
 
 def with_pyg(adjacency, pairs, x, outcome, device):
+    from torch_geometric.nn import GCNConv
+
     edges = torch.from_numpy(np.array(adjacency.nonzero(), np.int64)).to(device)
     layer = GCNConv(1, 1, cached=True).to(device)
 
@@ -103,34 +99,27 @@ def with_pyg(adjacency, pairs, x, outcome, device):
     return plain(convolve, layer.parameters(), pairs, x, outcome, device)
 
 
-def seconds(run, device):
-    started = time.perf_counter()
-    next(run)
-    if device == "cuda":
-        torch.cuda.synchronize()
-    return time.perf_counter() - started
+CONTESTANTS = {
+    "oncograph, float32": ours,
+    "oncograph, bfloat16": partial(ours, precision="bfloat16"),
+    "oncograph, filter clipping": partial(ours, clipped=True),
+    "torch.sparse": with_sparse,
+    "PyG": with_pyg,
+}
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
-    device = parser.parse_args().device
-    data = problem()
-    print(f"{data[0].nnz:,} edges, {data[1].shape[1]:,} nodes, {torch.get_num_threads()} threads")
-    runs = {
-        "oncograph": ours(*data, device),
-        "oncograph, filter clipping": ours(*data, device, clipped=True),
-        "torch.sparse": with_sparse(*data, device),
-        "PyG GCNConv": with_pyg(*data, device),
-    }
-    times = {name: [] for name in runs}
-    for _, (name, run) in itertools.product(range(4), runs.items()):
-        epochs = 1 if "PyG" in name else 10
-        times[name] += [seconds(run, device) for _ in range(epochs)]
-    medians = {name: statistics.median(values[1:]) for name, values in times.items()}
-    for name, median in medians.items():
-        print(f"{name:28}{1000 * median:9.1f} ms {median / medians['oncograph']:7.1f}x")
+def finished(work):
+    return lambda: (work(), torch.cuda.synchronize() if DEVICE == "cuda" else None)
 
 
-if __name__ == "__main__":
-    main()
+def prepare(who):
+    run = CONTESTANTS[who](*problem(), DEVICE)
+    return finished(lambda: next(run))
+
+
+def peak_products():
+    """As many float32 operations as the epoch's two products with `H`, in one square product."""
+    side = round((2 * PATIENTS * problem()[1].shape[1] * HIDDEN) ** (1 / 3) / 8) * 8
+    square = torch.rand(side, side, device=DEVICE)
+    return finished(lambda: square @ square)

@@ -15,10 +15,10 @@ from oncograph.stats.outcome import Outcome
 GENES, PATIENTS = 15_496, 408
 
 
-def survival(patients):
-    """Times in whole days, so that many are tied."""
+def survival(patients, per_day=1):
+    """Times in whole days, so that many are tied, or else in parts of one."""
     rng = np.random.default_rng(0)
-    time = np.ceil(rng.exponential(900, patients))
+    time = np.ceil(rng.exponential(900 * per_day, patients)) / per_day
     return time, rng.random(patients) < 0.45, rng.normal(size=patients).astype(np.float32)
 
 
@@ -42,9 +42,9 @@ def correlation(who, data, scratch):
     return lambda: np.nonzero(np.corrcoef(stats.rankdata(x, axis=1)) > 0.55)
 
 
-def cox_loss(patients, who, data, scratch):
+def cox_loss(patients, who, data, scratch, per_day=1):
     """Everyone starts from unsorted times. pycox has no Efron ties, so it does less."""
-    time, event, risk = survival(patients)
+    time, event, risk = survival(patients, per_day)
     if who == "oncograph":
         from oncograph.stats.cox import PartialLikelihood
 
@@ -147,6 +147,7 @@ KERNELS = {
     "correlation graph": (correlation, ["rankdata + corrcoef"]),
     "Cox loss, 200": (partial(cox_loss, 200), ["pycox", "torchsurv"]),
     "Cox loss, 10,000": (partial(cox_loss, 10_000), ["pycox", "torchsurv"]),
+    "Cox loss, 10,000, fractions": (partial(cox_loss, 10_000, per_day=3), ["pycox", "torchsurv"]),
     "penalised Cox": (penalised_cox, ["oncograph cox-ph", "Coxnet"]),
     "Harrell's C": (harrell, ["lifelines", "scikit-survival"]),
     "log-rank": (log_rank, ["SciPy"]),

@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, train_test_split
 from sksurv.ensemble import RandomSurvivalForest
 from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
@@ -122,6 +123,15 @@ class GeneICL(Peer):
     def predict(self, X):
         clinical, genes = self.parts(X)
         return self.cox_.predict(clinical) + self.model_.predict(genes)
+
+
+class Logistic(Peer):
+    """scikit-learn's, under a fixed ridge, for a yes/no outcome."""
+
+    def learn(self, clinical, genes, y):
+        self.model_ = LogisticRegression(C=1 / genes.shape[1]).fit(
+            self.features(clinical, genes), y
+        )
 
 
 PEERS = {"coxnet": Coxnet(), "forest": Forest(), "deepsurv": DeepSurv(), "geneicl": GeneICL()}

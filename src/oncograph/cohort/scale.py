@@ -26,8 +26,8 @@ CENTRED: tuple[Units, ...] = ("z-scores", "log-ratios")
 
 
 def detect_units(values: Array) -> Units:
-    """Tell the scale of a (genes, patients) matrix from a few thousand of its genes."""
-    sample = values[:: max(len(values) // 3000, 1)]
+    """Tell the scale of a (genes, patients) matrix from a sample of both."""
+    sample = values[:: max(len(values) // 3000, 1), :: max(values.shape[1] // 100, 1)]
     known = sample[~np.isnan(sample)]
     if not known.size:
         return "log"

@@ -17,9 +17,11 @@ from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError
 from oncograph.evaluation.checkpoint import Checkpoint
 from oncograph.evaluation.fits import Fit, Task, run_task
+from oncograph.models.estimator import Model
 
 # Each worker holds a genome-wide split, so more of them would strain a laptop's memory.
 _MOST_DEFAULT_JOBS = 8
+_LIGHT_VALUES = 15_000_000
 
 Work = list[tuple[Cohort, Task]]
 
@@ -54,10 +56,17 @@ def _run(cohort: Cohort, task: Task, checkpoint: Checkpoint) -> list[Fit]:
         return run_task(cohort, task, checkpoint.save)
 
 
+def _is_light(work: Work) -> bool:
+    """Whether it would be done before workers had loaded their libraries."""
+    fits = [(cohort, task, model) for cohort, task in work for model in task.models.values()]
+    known = all(isinstance(model, Model) and not task.tuning for _, task, model in fits)
+    return known and sum(cohort.X.size for cohort, *_ in fits) < _LIGHT_VALUES
+
+
 def run_locally(work: Work, checkpoint: Checkpoint, jobs: int | None) -> Iterator[list[Fit]]:
     """Yield each task's fits as it ends."""
     if jobs is None:
-        jobs = min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
+        jobs = 1 if _is_light(work) else min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
     try:
         with joblib.parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
             # joblib renews a worker whose memory has grown, between tasks and at no loss.

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from oncograph.cohort.assembly import is_binary, read_cohort
 from oncograph.cohort.cancers import read_gene_disease
@@ -17,9 +17,11 @@ from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.public.names import public
 from oncograph.io.results import sha256
-from oncograph.models.ensemble.borrowing import Lenders
-from oncograph.models.ensemble.core import Borrowed
 from oncograph.workflows.options import Data
+
+if TYPE_CHECKING:  # `check` needs no model, and is quick without them
+    from oncograph.models.ensemble.borrowing import Lenders
+    from oncograph.models.ensemble.core import Borrowed
 
 _LIBRARIES = ("oncograph", "numpy", "scipy", "pandas", "scikit-learn", "torch")
 
@@ -66,7 +68,7 @@ def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[st
 class Inputs:
     expression: list[Path]
     data: Data
-    borrowed: dict[str, Borrowed] = field(default_factory=dict)
+    borrowed: dict[str, "Borrowed"] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.expression:
@@ -89,7 +91,9 @@ class Inputs:
         return read_gene_disease(path, self.gene_table) if path else None
 
     @cached_property
-    def lenders(self) -> Lenders:
+    def lenders(self) -> "Lenders":
+        from oncograph.models.ensemble.borrowing import Lenders
+
         return Lenders(self.data.borrow, self.data.clinical, self.gene_table)
 
     @property

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from oncograph.cohort.cancers import COHORT, cancer_code
 from oncograph.errors import FitError, InputError, examples
@@ -27,7 +28,8 @@ def fit_logistic(design: Array, labels: Array) -> Array:
 
     if not design.shape[1]:
         return np.log([labels.mean() / (1 - labels.mean())])
-    fit = LogisticRegression(tol=1e-6, max_iter=2000).fit(design, labels)
+    with threadpool_limits(1, "blas"):  # NumPy's threads and SciPy's would fight for the cores
+        fit = LogisticRegression(tol=1e-6, max_iter=2000).fit(design, labels)
     return np.concatenate([fit.intercept_, fit.coef_[0]]).astype(float)
 
 

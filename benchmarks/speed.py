@@ -131,7 +131,7 @@ def main():
         if re.search(options.pattern, f"{size} {work} {who}"):
             rows.append({"size": size, "work": work, "who": who} | (found := measure()))
             print(
-                f"{size:7}{work:26}{who:30}",
+                f"{size:7}{work:30}{who:30}",
                 *(f"{v:9.4g} {k}" for k, v in found.items()),
                 flush=True,
             )

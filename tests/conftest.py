@@ -1,5 +1,4 @@
 import os
-import socket
 from pathlib import Path
 
 import numpy as np
@@ -8,24 +7,11 @@ import pytest
 import oncograph as og
 from oncograph.cli import main
 from oncograph.cohort.simulation import simulate
-from oncograph.io.public import services
 
 REAL_DATA = Path(os.environ.get("ONCOGRAPH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
-SERVICES = [one for one in vars(services).values() if isinstance(one, services.Service)]
-
-
-@pytest.fixture(autouse=True)
-def offline(monkeypatch, tmp_path_factory):
-    """No test reaches a real service or the user's cache."""
-    monkeypatch.setenv("ONCOGRAPH_CACHE", str(tmp_path_factory.getbasetemp() / "no cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        for service in SERVICES:
-            monkeypatch.setenv(service.variable, f"http://127.0.0.1:{closed.getsockname()[1]}")
-        yield
+pytest_plugins = ["mirror"]
 
 
 @pytest.fixture(scope="session")

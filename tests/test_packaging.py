@@ -39,9 +39,8 @@ def test_a_wheel_works_outside_the_checkout(data, tmp_path):
 
 
 @pytest.mark.parametrize("page", ["python.md", "tutorial.md"])
-def test_the_manuals_examples_run(page, simulation, run, tmp_path, monkeypatch):
+def test_the_manuals_examples_run(page, simulation, tcga, run, tmp_path):
     simulation.write(tmp_path / "demo" / "data")
-    monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(python|sh)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert blocks
     names = {}

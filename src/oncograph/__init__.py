@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from oncograph.models.survival.surv_gcnn import SurvGCNN as SurvGCNN
     from oncograph.stats.outcome import survival_outcome as survival_outcome
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names are imported on first use, which keeps `oncograph --help` quick.
 _MODULES = {

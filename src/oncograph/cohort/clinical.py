@@ -91,9 +91,7 @@ class Clinical:
             joined = {path: _rows_by_patient(table, keys, owners) for path, table in tables.items()}
         # One that does not match may be another cohort's.
         self.unmatched = [path for path, rows in joined.items() if rows is None]
-        self.published = all(
-            tables[p].attrs.get(PUBLISHED) for p in given or tables if p not in self.unmatched
-        )
+        self._published = {path for path, table in tables.items() if table.attrs.get(PUBLISHED)}
         if set(needed := given or tables) <= set(self.unmatched):
             raise InputError(
                 f"{', '.join(map(str, needed))}: There is no patient in common with {source}, "
@@ -117,6 +115,11 @@ class Clinical:
         some.patients, some.listed = patients, self.listed[patients]
         return some
 
+    def is_published(self, heading: str) -> bool:
+        return all(
+            path in self._published for path, _ in self._columns[name_key(heading) or heading]
+        )
+
     def is_given(self, heading: str) -> bool:
         return name_key(heading) in self._given
 
@@ -125,7 +128,10 @@ class Clinical:
         both = copy.copy(self)
         both.patients = self.patients.append(other.patients)
         both.listed = pd.concat([self.listed, other.listed])
-        both._given, both.published = self._given | other._given, self.published and other.published
+        both._given, both._published = (
+            self._given | other._given,
+            self._published | other._published,
+        )
         both._columns = {
             key: self._columns.get(key, []) + other._columns.get(key, [])
             for key in self._columns | other._columns

@@ -28,7 +28,7 @@ def _column(clinical: Clinical, heading: str) -> pd.Series:
 
 
 def _times(clinical: Clinical, heading: str) -> pd.Series:
-    return parse_times(_column(clinical, heading), published=clinical.published)
+    return parse_times(_column(clinical, heading), published=clinical.is_published(heading))
 
 
 def _words(clinical: Clinical, heading: str) -> pd.Series:

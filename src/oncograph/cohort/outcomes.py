@@ -28,6 +28,7 @@ _UNIT_WORDS: dict[TimeUnit, str] = {
     "years": "y|yrs?|years?",
 }
 _WITH_UNIT = rf"(?i)^([\d.,]+) *({'|'.join(_UNIT_WORDS.values())})$"
+_DATE_HEADING = re.compile(r"date.*|.*(?<!up)date|dod")
 _MOST_YEARS = 125
 
 
@@ -98,7 +99,7 @@ def _numbers_and_units(clinical: Clinical, heading: str) -> tuple[pd.Series, dic
                     raise InputError(f"Times in {word!r} cannot be read. Convert them to days.")
                 stated[unit] = f"{clinical[column].name!r}"
             break
-    return parse_times(cells, published=clinical.published), stated
+    return parse_times(cells, published=clinical.is_published(heading)), stated
 
 
 def _read_spans(
@@ -140,7 +141,7 @@ def read_outcomes(clinical: Clinical, found: Endpoint) -> tuple[pd.DataFrame, En
     if found.unit is not None and found.unit not in PER_YEAR:
         raise InputError(f"{found.unit!r} is not a time unit. Choose among {', '.join(PER_YEAR)}.")
     headings = [heading for heading in (found.time, found.follow_up, found.entry) if heading]
-    dated = "date" in name_key(found.time) or holds_dates(
+    dated = _DATE_HEADING.fullmatch(name_key(found.time)) or holds_dates(
         pd.concat([clinical[h] for h in headings[:2]])
     )
     if found.start or dated:

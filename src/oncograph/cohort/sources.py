@@ -26,7 +26,12 @@ def as_paths(paths: Paths | None) -> list[Path]:
 
 
 def read_tables(clinical: Paths | None) -> dict[Path, pd.DataFrame]:
-    return {n: table for p in as_paths(clinical) for n, table in read_clinical(on_disk(p)).items()}
+    tables: dict[Path, pd.DataFrame] = {}
+    for path in as_paths(clinical):
+        remotes = found.tables if (found := public(path)) else ()
+        for file in [remote.fetch() for remote in remotes] or [on_disk(path)]:
+            tables |= read_clinical(file)
+    return tables
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Source:
             f"Source: {one.service.citation}. Licence: {one.service.licence}."
             for one in found.remotes
         )
-        tables = matrix.tables | read_tables([one.path for one in found.tables])
+        tables = matrix.tables | (read_tables(self.path) if found.tables else {})
         return replace(matrix, tables=tables, notes=(*terms, *matrix.notes))
 
 

@@ -22,7 +22,8 @@ UNFINISHED = "unfinished-fits"
 def sha256(path: Path) -> str:
     """Of a file, or of the names and hashes of a folder's files."""
     if path.is_dir():
-        listing = "".join(f"{sha256(path / name)}  {name}\n" for name in files_in(path))
+        names = (name for name in files_in(path) if (path / name).is_file())
+        listing = "".join(f"{sha256(path / name)}  {name}\n" for name in names)
         return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -10,6 +10,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from oncograph.errors import InputError, standing_for
+from oncograph.io.delimited import MOST_CELLS
 from oncograph.io.streams import require_file
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -32,6 +33,10 @@ def _first_table(path: Path) -> list[list[object]]:
     with CalamineWorkbook.from_path(str(path)) as workbook:
         for name in workbook.sheet_names:
             if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).width > 1:
+                if sheet.width * sheet.height > MOST_CELLS:
+                    raise InputError(
+                        f"{path}: It has over {MOST_CELLS:,} cells. Save it as a TSV file."
+                    )
                 return [list(row) for row in sheet.to_python()]
     raise InputError(f"{path}: None of its sheets holds a table. Check the file.")
 

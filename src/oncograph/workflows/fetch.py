@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from oncograph.errors import InputError
-from oncograph.io.geo import read_series
 from oncograph.io.public.cache import cache_folder
 from oncograph.io.public.names import Dataset, catalogue, dataset, expanded
 from oncograph.workflows.console import say
@@ -16,12 +15,12 @@ def _named(name: str) -> Dataset:
 
 
 def _fetch(found: Dataset) -> None:
-    path = found.fetch()
+    found.fetch()
     terms = (f"Licence: {r.service.licence}. Cite: {r.service.citation}." for r in found.remotes)
     say(found.name, [*(str(remote.path) for remote in found.remotes), *dict.fromkeys(terms)])
-    if found.name.startswith("GSE") and (series := read_series(path)).has_values:
+    if platform := found.platform():
         try:
-            _fetch(_named(series.platform))
+            _fetch(platform)
         except InputError as error:  # GEO annotates only some platforms
             say(f"Its probes need a table of genes, for --platform. {error}")
 

@@ -51,9 +51,12 @@ def network_of(data: Data, gene_table: GeneTable | None) -> GeneNetwork | None:
 def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[str, Any]:
     """The content of `run.json`."""
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
-    named = {path: found.remotes if (found := public(path)) else [] for path in files}
-    remotes = [remote for some in named.values() for remote in some if remote.path.exists()]
-    paths = [*(path for path, some in named.items() if not some), *(one.path for one in remotes)]
+    named = {path: public(path) for path in files}
+    datasets = [
+        one for found in named.values() if found for one in (found, found.platform()) if one
+    ]
+    remotes = [remote for one in datasets for remote in one.remotes if remote.path.exists()]
+    paths = [*(path for path, found in named.items() if not found), *(one.path for one in remotes)]
     return {
         "command": command,
         "versions": versions,

@@ -49,9 +49,9 @@ def read_sample_file(path: Path, layout: Layout) -> Matrix:
     return Matrix("", ids[:, 0].tolist(), [path.name.split(".")[0]], values)
 
 
-def _read_sheets(folder: Path) -> pd.DataFrame:
+def _read_sheets(folder: Path, source: Path) -> pd.DataFrame:
     """`file`, `sample`, `patient_id` and `sample_type`, from the sheets in or beside the folder."""
-    beside = (p for p in sorted(folder.resolve().parent.iterdir()) if re.fullmatch(_SHEET, p.name))
+    beside = (p for p in sorted(source.resolve().parent.iterdir()) if re.fullmatch(_SHEET, p.name))
     if not (paths := files_under(folder, _SHEET) or list(beside)):
         raise InputError(
             "Only a sample sheet says whose file is whose, and there is none. Download it from "
@@ -111,7 +111,7 @@ def _choose_files(folder: Path) -> tuple[str, dict[str, Path], list[str]]:
 def read_download(folder: Path, source: Path) -> Matrix:
     kind, files, notes = _choose_files(folder)
     _verify(folder, list(files.values()))
-    sheet = _read_sheets(folder)
+    sheet = _read_sheets(folder, source)
     sheet = sheet[sheet.file.str.contains(f"(?:{_KINDS[kind].replace('(', '(?:')})$")]
     if unlisted := sorted(set(files) - set(sheet.file)):
         raise InputError(

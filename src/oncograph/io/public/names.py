@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oncograph.errors import InputError, examples
+from oncograph.io.geo import read_series
 from oncograph.io.public import services
 from oncograph.io.public.cache import RefusedError, Remote
 from oncograph.io.results import RUN_RECORD, UNFINISHED
@@ -47,6 +48,11 @@ class Dataset:
                 ) from None
             raise
         return self.main.path
+
+    def platform(self) -> "Dataset | None":
+        """That of a GEO series with values, once the series is fetched."""
+        series = read_series(self.main.path) if self.name.startswith("GSE") else None
+        return dataset(series.platform) if series and series.has_values else None
 
 
 def _series_by_platform(series: Remote) -> list[str]:
@@ -153,7 +159,14 @@ def public(path: Path) -> Dataset | None:
 
 def on_disk(path: str | Path) -> Path:
     """A file itself, or the main file of a public name, downloaded if need be."""
-    return found.fetch() if (found := public(Path(path))) else Path(path)
+    if not (found := public(Path(path))):
+        return Path(path)
+    try:
+        return found.fetch()
+    except InputError as error:
+        raise InputError(
+            f"{path} is no file here, so it was taken for a public name. {error}"
+        ) from error
 
 
 def expanded(paths: list[Path]) -> list[Path]:

@@ -41,10 +41,9 @@ class PooledGeneModel(GeneInputs, BinaryModel):
                 groups = [cohort >= 0]
             fits = []
             for name, group in zip(self.cohorts_, groups, strict=False):
+                own = values.compress(group, axis=1)  # indexing would lay it out by patient
                 with about(name):
-                    fits.append(
-                        GeneScaler.fit(values[:, group], columns, self.units, self.gene_filter)
-                    )
+                    fits.append(GeneScaler.fit(own, columns, self.units, self.gene_filter))
             kept = set().union(*(scaler.genes for scaler, _ in fits))
             genes = [gene for gene in columns if gene in kept]
             scores = np.empty((len(X), len(genes)), np.float32)

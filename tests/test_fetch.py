@@ -34,9 +34,9 @@ def test_names_make_a_whole_analysis(tcga, server, run, monkeypatch):
     server.asked.clear()
     run(*command, "--out", "tcga-brca")  # the results folder does not hide the name
     assert server.asked == []
+    assert og.read_cohort("TCGA-BRCA", "TCGA-LUSC").covariates == ["sex", "stage"]
     monkeypatch.setattr(names, "TCGA_CODES", ("BRCA", "LUAD"))
     assert "Borrowed from TCGA-LUAD." in run("check", "TCGA-BRCA", "--borrow", "TCGA")
-    assert og.read_cohort("TCGA-BRCA", "TCGA-LUSC").covariates == ["sex", "stage"]
     assert "Validated on 80 patients" in run("predict", "tcga-brca", "TCGA-LUAD", "--out", "new")
 
 

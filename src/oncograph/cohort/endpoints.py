@@ -137,7 +137,8 @@ def find_endpoint(
         if not (found := next(filter(None, choices), None)):
             raise InputError(
                 f"There are no columns for {code}, such as '{code}.time' and '{code}', among "
-                f"{examples(clinical.headings, 25)}. Name them with --time and --event."
+                f"{examples(clinical.headings, 25)}. Name them with --time and --event, or add "
+                "their table with --clinical."
             )
     if re.fullmatch(_DEATH, name_key(found.time)):
         # GDC has "last known alive" beside the last follow-up, and leaves it mostly empty.

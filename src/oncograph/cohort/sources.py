@@ -11,7 +11,7 @@ import pandas as pd
 from oncograph.io.clinical import read_clinical
 from oncograph.io.expression import read_matrix
 from oncograph.io.matrices.matrix import Matrix
-from oncograph.io.public.names import on_disk, public
+from oncograph.io.public.names import Dataset, on_disk, public
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -25,12 +25,21 @@ def as_paths(paths: Paths | None) -> list[Path]:
     return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths or [])]
 
 
+def _public_tables(found: Dataset) -> dict[Path, pd.DataFrame]:
+    """They are of different dates, so where two have a column, the first one's stands."""
+    tables, seen = {}, set[str]()
+    for remote in found.tables:
+        for path, table in read_clinical(remote.fetch()).items():
+            tables[path] = table.drop(columns=list(seen.intersection(table.columns[1:])))
+            seen.update(table.columns)
+    return tables
+
+
 def read_tables(clinical: Paths | None) -> dict[Path, pd.DataFrame]:
     tables: dict[Path, pd.DataFrame] = {}
     for path in as_paths(clinical):
-        remotes = found.tables if (found := public(path)) else ()
-        for file in [remote.fetch() for remote in remotes] or [on_disk(path)]:
-            tables |= read_clinical(file)
+        found = public(path)
+        tables |= _public_tables(found) if found and found.tables else read_clinical(on_disk(path))
     return tables
 
 
@@ -50,7 +59,7 @@ class Source:
             f"Source: {one.service.citation}. Licence: {one.service.licence}."
             for one in found.remotes
         )
-        tables = matrix.tables | (read_tables(self.path) if found.tables else {})
+        tables = matrix.tables | _public_tables(found)
         return replace(matrix, tables=tables, notes=(*terms, *matrix.notes))
 
 

@@ -18,6 +18,11 @@ OWNER_HEADINGS = ("patient", "patientid")
 _ID_HEADING = re.compile(r"(bcr)?(patient|sample|case|subject|submitter).*|id|barcode")
 
 
+def _column_key(heading: str) -> str:
+    """A heading in another script has no `name_key`, and stands for itself."""
+    return name_key(heading) or heading
+
+
 def _id_column(table: pd.DataFrame, keys: set[str]) -> tuple[int, pd.Series] | None:
     """The column that names the most of these patients, with its values as join keys."""
     columns = [cells for _, cells in table.items()]
@@ -105,7 +110,7 @@ class Clinical:
             self.listed[rows.index.unique()] = True
             earlier = set() if path in given else set(self._columns)
             for heading, cells in rows.items():
-                if (key := name_key(heading) or heading) not in earlier:
+                if (key := _column_key(heading)) not in earlier:
                     self._columns.setdefault(key, []).append((path, cells))
             if path in given:
                 self._given = set(self._columns)
@@ -116,9 +121,7 @@ class Clinical:
         return some
 
     def is_published(self, heading: str) -> bool:
-        return all(
-            path in self._published for path, _ in self._columns[name_key(heading) or heading]
-        )
+        return all(path in self._published for path, _ in self._columns[_column_key(heading)])
 
     def is_given(self, heading: str) -> bool:
         return name_key(heading) in self._given
@@ -139,7 +142,7 @@ class Clinical:
         return both
 
     def __contains__(self, heading: str) -> bool:
-        return (name_key(heading) or heading) in self._columns
+        return _column_key(heading) in self._columns
 
     @property
     def headings(self) -> list[str]:
@@ -155,7 +158,7 @@ class Clinical:
         """One column's text for every patient, NaN where unknown, named as the file names it."""
         if heading not in self:
             raise self.no_column(heading)
-        columns = self._columns[name_key(heading) or heading]
+        columns = self._columns[_column_key(heading)]
         cells = pd.concat([known_text(cells) for _, cells in columns]).dropna().astype(object)
         cells = cells[cells.index.isin(self.patients)]
         spelling = cells.str.lower().str.replace(r"\.0+$", "", regex=True)

@@ -110,7 +110,7 @@ class GeneTable:
             )
         if (
             len(rodent) > 0.7 * len(sample)
-            and sum(self.match(i)[0] != UNKNOWN for i in rodent) >= 10
+            and sum(sure != UNKNOWN for sure, _ in self.matches(rodent)) >= 10
         ):
             raise InputError(
                 f"Its symbols, such as {examples(rodent[:2])}, are written as those of another "

@@ -6,17 +6,23 @@ from typing import Any
 import pandas as pd
 
 from oncograph.cohort.cancers import COHORT
+from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.endpoints import Endpoint, TimeUnit
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.scale import DESCRIPTIONS, Units
+from oncograph.cohort.selection import read_covariate
+from oncograph.errors import InputError
 from oncograph.stats.outcome import Array, Outcome
 
 
 def outcome_of(X: pd.DataFrame, y: Array, strata: str | None) -> Outcome:
-    """Either kind of `y` as an `Outcome`. The strata of labels are their cohorts."""
+    """Either kind of `y` as an `Outcome`. Each pooled cohort is a stratum, or several."""
     if y.dtype.names is None:
         return Outcome.of_labels(y, pd.factorize(X[COHORT])[0] if COHORT in X else None)
-    return Outcome.from_structured(y, pd.factorize(X[strata])[0] if strata else None)
+    columns = list(dict.fromkeys(name for name in (COHORT, strata) if name and name in X))
+    if not columns:
+        return Outcome.from_structured(y, None)
+    return Outcome.from_structured(y, X.groupby(columns, sort=False).ngroup().to_numpy())
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +45,8 @@ class Cohort:
     units: dict[str, Units]
     ledger: Ledger
     groups: pd.Series | None = None
+    clinical: Clinical | None = None
+    genes_matched: int = 0
 
     def __repr__(self) -> str:
         return (
@@ -61,6 +69,27 @@ class Cohort:
     @property
     def outcome(self) -> Outcome:
         return outcome_of(self.X, self.y, self.strata)
+
+    def column(self, heading: str) -> pd.Series:
+        """Any column of the clinical tables, such as a treatment arm, for these patients.
+
+        Parameters
+        ----------
+        heading : str
+            A heading, whatever its case and punctuation, or a covariate's name such as "stage".
+
+        Returns
+        -------
+        pandas.Series
+            In the order of `X`, with NaN where the value is unknown. It holds numbers where the
+            column does, or is a recognised covariate, and otherwise text.
+        """
+        if self.clinical is None:
+            raise InputError(f"{self.name} has no clinical table to take {heading!r} from.")
+        values = read_covariate(self.clinical, heading, Ledger())
+        if values is None:
+            raise self.clinical.no_column(heading)
+        return values.reindex(self.X.index).rename(heading)
 
     def label_counts(self) -> pd.DataFrame:
         """For a yes/no outcome, each pooled cohort's `negatives` and `positives`."""
@@ -100,6 +129,7 @@ class Cohort:
             "cohort": self.name,
             "patients": len(self.X),
             "genes": len(self.genes),
+            "genes_matched": self.genes_matched,
             "events": self.events,
             "covariates": self.covariates,
             "strata": self.strata,

@@ -38,19 +38,59 @@ _STARTS = (
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Which columns hold the outcome. `unit` is None where nothing says what it is.
+    """Which outcome was read, and from which columns.
 
-    With `follow_up`, that column has the times of the censored patients, and `time` those of the
-    events. With `start`, the times are dates. Without `event`, whoever has a `time` had one.
+    Every field is text or None, so `Endpoint(**dataclasses.asdict(endpoint))` survives JSON.
+
+    Attributes
+    ----------
+    name : str
+        The outcome as reports name it.
+    time, event : str
+        The headings of the times, and of the events or labels. `time` is empty for a yes/no
+        outcome. Where `event` is empty, whoever has a `time` had the event.
+    entry : str, optional
+        The heading of delayed entry times.
+    unit : {"days", "months", "years"}, optional
+        None where nothing says what it is.
+    follow_up : str, optional
+        The heading of the censored patients' times, where `time` has those of the events.
+    start : str, optional
+        The heading of the dates on which follow-up began, where the times are dates.
+    kind : {"standard", "columns", "label", "built-in"}
+        How the outcome was named: by a code such as OS, or by default; by its time and event
+        columns; by a yes/no column; or as one of the metastasis endpoints.
+    code : str, optional
+        The value of `--endpoint`. None for the user's own columns, and for plain headings such as
+        `time` and `status`, which do not say which event they mean.
+    positive : str, optional
+        The class of a label column that counts as yes, as that column spells it.
     """
 
     name: str
     time: str
     event: str
-    entry: str | None
-    unit: TimeUnit | None
+    entry: str | None = None
+    unit: TimeUnit | None = None
     follow_up: str | None = None
     start: str | None = None
+    kind: Literal["standard", "columns", "label", "built-in"] = "standard"
+    code: str | None = None
+    positive: str | None = None
+
+    def options(self) -> dict[str, str]:
+        """The arguments of `read_cohort` that read the same outcome in another table.
+
+        The unit and any delayed entry belong to a table, and are not among them.
+        """
+        if self.kind == "columns":
+            options = {"time": self.time, "event": self.event, "start": self.start}
+        elif self.kind == "label":
+            options = {"label": self.event, "positive": self.positive}
+        else:
+            # Overall survival is the default, which accepts plain headings too.
+            options = {"endpoint": None if self.code == "OS" else self.code}
+        return {name: value for name, value in options.items() if value}
 
     @property
     def columns(self) -> list[str]:
@@ -94,15 +134,15 @@ def _named_columns(headings: list[str], code: str, *, asked: bool) -> Endpoint |
     for name, *patterns in _patterns(code, asked=asked):
         times, events = (_matching(headings, pattern) for pattern in patterns)
         if times and events:
-            return Endpoint(name, _one(times), _one(events), None, None)
+            return Endpoint(name, _one(times), _one(events), code=ENDPOINT_CODES.get(name))
     if code != "OS":
         return None
     vital = _matching(headings, "vitalstatus") or _matching(headings, _VITAL)
     if (death := _matching(headings, _DEATH)) and (vital or _matching(headings, _FOLLOW_UP)):
-        return Endpoint(ENDPOINTS[code], death[0], _one(vital), None, None)
+        return Endpoint(ENDPOINTS[code], death[0], _one(vital), code=code)
     loose = f"(os|survival|followup|fu)(time)?({_UNIT})?|time({_UNIT})?|{_FOLLOW_UP}"
     if not asked and vital and (times := _matching(headings, loose)):
-        return Endpoint("survival", _one(times), _one(vital), None, None)
+        return Endpoint("survival", _one(times), _one(vital))
     return None
 
 
@@ -121,7 +161,7 @@ def find_endpoint(
     """The user's own tables are searched before those that came with the expression."""
     found: Endpoint | None
     if time and event:
-        found = Endpoint(f"time to {event}", time, event, None, None)
+        found = Endpoint(f"time to {event}", time, event, kind="columns")
     elif time or event:
         raise InputError("Give either --endpoint, or both --time and --event.")
     elif (code := (endpoint or "OS").upper()) not in ENDPOINTS:

@@ -35,6 +35,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if not self.path.startswith("/storage"):
             self.server.asked.append(self.path)
+            self.server.agents.add(self.headers["User-Agent"])
             return self.answer(302, b"", Location=f"/storage{self.path}")
         reply = self.server.files.get(self.path.removeprefix("/storage"), 403)
         reply = reply.pop(0) if isinstance(reply, list) else reply
@@ -66,7 +67,7 @@ def cache(offline, monkeypatch, tmp_path):
 @pytest.fixture
 def server(cache, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.asked = {}, []
+        server.files, server.asked, server.agents = {}, [], set()
         for one in SERVICES:
             monkeypatch.setenv(one.variable, f"http://127.0.0.1:{server.server_port}/{one.name}")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()

@@ -118,8 +118,10 @@ def test_binary_formats_either_way_round(turn, tmp_path):
 
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_matrix])
 def test_h5ad_brings_its_outcomes(storage, tmp_path):
-    obs = pd.DataFrame({"time": [5.0, 9.0], "event": [True, False]}, VALUES.columns)
-    data = anndata.AnnData(storage(VALUES.T.to_numpy()), obs, pd.DataFrame(index=VALUES.index))
+    # anndata cannot yet write the type that pandas 3 gives to text.
+    samples, genes = VALUES.columns.astype(object), VALUES.index.astype(object)
+    obs = pd.DataFrame({"time": [5.0, 9.0], "event": [True, False]}, samples)
+    data = anndata.AnnData(storage(VALUES.T.to_numpy()), obs, pd.DataFrame(index=genes))
     data.write_h5ad(tmp_path / "a.h5ad")
     assert_reads(tmp_path / "a.h5ad")
     assert og.read_cohort(tmp_path / "a.h5ad").y.tolist() == [(True, 5), (False, 9)]

@@ -1,12 +1,11 @@
-"""Statistics against scikit-survival, lifelines and SciPy, and seeded property tests."""
+"""Statistics against scikit-survival and SciPy, and seeded property tests."""
 
 import numpy as np
-import pandas as pd
 import pytest
-from lifelines import CoxPHFitter
 from numpy.testing import assert_allclose
 from scipy import stats
 from sksurv import metrics
+from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.nonparametric import kaplan_meier_estimator
 
 from oncograph import InputError, survival_outcome
@@ -57,13 +56,11 @@ def test_measures_match_scikit_survival(seed, near_end):
 
 
 @seeds
-def test_calibration_matches_lifelines_and_scikit_survival(seed):
+def test_calibration_matches_scikit_survival(seed):
     y, risk = sample(seed)
     outcome = Outcome.from_structured(y)
-    cox = CoxPHFitter().fit(pd.DataFrame(y).assign(risk=2 * risk), "time", "event")
-    assert accuracy.calibration_slope(outcome, 2 * risk) == pytest.approx(
-        cox.params_["risk"], abs=1e-3
-    )
+    cox = CoxPHSurvivalAnalysis(ties="efron").fit(2 * risk[:, None], y)
+    assert accuracy.calibration_slope(outcome, 2 * risk) == pytest.approx(cox.coef_[0], abs=1e-5)
     times, survival = kaplan_meier_estimator(y["event"], y["time"])
     assert accuracy.observed_risk(outcome, 10) == pytest.approx(1 - survival[times <= 10][-1])
 

@@ -1,10 +1,15 @@
 """Arguments to calls. Each command imports its work only when it runs, so that help is quick."""
 
 import gc
+import os
+import sys
 
-from oncograph.cli.commands import main
+from oncograph.cli.running import main
 
 __all__ = ["main", "program"]
+
+# What a shell reports of a program that wrote to a closed pipe.
+_PIPE_CLOSED = 141
 
 
 def program() -> int:
@@ -12,6 +17,12 @@ def program() -> int:
     # Searching the numerical libraries for cycles, as they load and at exit, takes half a second.
     gc.set_threshold(200_000)
     try:
-        return main()
+        status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has gone. Python would flush to it once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
     finally:
         gc.freeze()
+    return status

@@ -1,13 +1,10 @@
 """The commands, and their exit statuses."""
 
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, Parameter
 
-from oncograph.errors import InputError
 from oncograph.workflows.options import Data, Explaining, Run
 
 app = App(
@@ -216,17 +213,3 @@ def reproduce(
 
     rerun = reproduce_survival if study == "survival" else reproduce_metastasis
     rerun(list(expression), data or Data(), run, Protocol(_count_or_file(splits), seed=run.seed))
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    """0 for success, 2 for bad input and 130 after Ctrl-C."""
-    try:
-        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
-        command(*bound.args, **bound.kwargs)
-    except (CycloptsError, InputError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("Stopped. `compare` and `reproduce` carry on when run again.", file=sys.stderr)
-        return 130
-    return 0

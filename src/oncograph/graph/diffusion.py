@@ -9,16 +9,16 @@ because `F[i, u] / degree(i)` is symmetric in i and u and each column sums to 1.
 from dataclasses import dataclass
 
 import joblib
-import numba
 import numpy as np
 from scipy import sparse
 
+from oncograph.graph.compiling import compiled
 from oncograph.stats.outcome import Array
 
 _BLOCK = 512
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled()
 def _push(
     bounds: Array,
     neighbours: Array,

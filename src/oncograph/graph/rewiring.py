@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-import numba
 import numpy as np
 from scipy import sparse
 
 from oncograph.errors import InputError
+from oncograph.graph.compiling import compiled
 from oncograph.stats.outcome import Array
 
 # The edges are also held as one bit for each pair of nodes.
@@ -15,7 +15,7 @@ MOST_NODES = 100_000
 _BURN_IN = 8
 
 
-@numba.njit(cache=True, nogil=True, inline="always")  # type: ignore[untyped-decorator]
+@compiled(inline="always")
 def _bit(first: int, second: int) -> tuple[int, int]:
     """The byte and the mask of a pair of nodes, in a packed triangle."""
     high = max(first, second)
@@ -23,7 +23,7 @@ def _bit(first: int, second: int) -> tuple[int, int]:
     return place >> 3, 1 << (place & 7)
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled()
 def _swap(edges: Array, joined: Array, partners: Array) -> None:
     """Each edge a-b and its partner c-d become a-d and c-b, unless that makes a loop or a twin."""
     for edge, draw in enumerate(partners):
@@ -36,7 +36,7 @@ def _swap(edges: Array, joined: Array, partners: Array) -> None:
             edges[edge, 1], edges[other, 1 - side] = d, b
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled()
 def _neighbours(edges: Array, bounds: Array) -> Array:
     free, neighbours = bounds.copy(), np.empty(edges.size, np.int32)
     for edge in range(len(edges)):

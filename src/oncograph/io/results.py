@@ -3,7 +3,9 @@
 import glob
 import hashlib
 import json
+import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -45,8 +47,44 @@ def restore(folder: Path) -> None:
 
 
 def check_free(folder: Path, command: str, overwrite: bool) -> None:
-    """Refuse a folder whose replacement would lose anything but the results of `command`."""
-    restore(folder)
+    """Refuse a folder that cannot be written, or holds anything but the results of `command`."""
+    try:
+        restore(folder)
+        _check_nothing_lost(folder, command, overwrite)
+        _check_writable(folder)
+    except OSError as error:
+        raise InputError(
+            f"{folder}: Results cannot be written there ({error.strerror or error}). "
+            "Choose a folder that you can write to."
+        ) from error
+
+
+def _try_writing_in(folder: Path) -> None:
+    Path(tempfile.mkdtemp(prefix=".", dir=folder)).rmdir()
+
+
+def _check_writable(folder: Path) -> None:
+    target = folder.resolve()
+    if not target.exists():
+        _try_writing_in(next(parent for parent in target.parents if parent.exists()))
+        return
+    _try_writing_in(target)
+    if target.is_mount() or not os.access(target.parent, os.W_OK):
+        raise InputError(
+            f"{folder}: Finished results take this folder's place, and it cannot be replaced. "
+            f"Name a new folder inside it, such as {folder / 'results'}."
+        )
+
+
+def _take_permissions(source: Path, scratch: Path) -> None:
+    """Group, mode and access lists. A private folder's results are never open to others."""
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # the user is not in that group
+            os.chown(scratch, -1, source.stat().st_gid)
+    shutil.copystat(source, scratch)
+
+
+def _check_nothing_lost(folder: Path, command: str, overwrite: bool) -> None:
     if folder.resolve() == Path.cwd():
         raise InputError(f"{folder}: This is the current folder. Name a new one inside it.")
     if not folder.exists() or (folder.is_dir() and not files_in(folder)):
@@ -81,6 +119,8 @@ def results_folder(folder: Path, record: dict[str, Any], overwrite: bool) -> Ite
     replaced = scratch.with_suffix(".replaced")
     try:
         scratch.mkdir(parents=True)
+        if target.exists():
+            _take_permissions(target, scratch)
         yield scratch
         write_json(scratch / RUN_RECORD, record | {"outputs": files_in(scratch)})
         check_free(folder, record["command"], overwrite)  # another run may have finished first

@@ -24,7 +24,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
     if (
         table.index.name is None
         and table.index.dtype.kind in "iu"
-        and (table.dtypes == "object").any()
+        and table.select_dtypes(exclude="number").shape[1]
     ):
         return table.rename(columns=str)  # the index only numbers the rows
     ids = pd.DataFrame({table.index.name or "": table.index}, table.index)
@@ -55,12 +55,11 @@ def read_h5ad(path: Path) -> Matrix:
     except ImportError as error:
         raise InputError("An h5ad file needs anndata. Install oncograph's `h5ad` extra.") from error
     try:
-        data = anndata.read_h5ad(path, backed="r")
-        try:
-            check_size(*data.shape)
-            values = data.X[:]
-        finally:
-            data.file.close()
+        outline = anndata.read_h5ad(path, backed="r")
+        outline.file.close()
+        check_size(*outline.shape)
+        data = anndata.read_h5ad(path)
+        values = data.X[:]
     except (OSError, KeyError, TypeError) as error:
         raise InputError(f"It has no readable matrix X ({error}). Save it again.") from error
     values = values.toarray() if sparse.issparse(values) else values

@@ -6,6 +6,7 @@ import re
 import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,22 @@ from oncograph.io.results import sha256, write_json
 from oncograph.io.streams import opened
 
 RETRIES = 2
+# Zenodo has refused the name that the requests library gives by default.
+HEADERS = {"User-Agent": f"oncograph/{version('oncograph')}"}
 _SECONDS, _CHUNK = 120, 1 << 16
+# Storage buckets answer 403 for a file that they do not have.
+_NO_SUCH_FILE = (400, 403, 404, 410)
 
 
 class RefusedError(InputError):
-    """The service answered, but with an error status."""
+    """The service answered that it has no such file."""
 
 
 def cache_folder() -> Path:
     import pooch
 
-    return Path(os.environ.get("ONCOGRAPH_CACHE") or pooch.os_cache("oncograph")).expanduser()
+    folder = os.environ.get("ONCOGRAPH_CACHE") or pooch.os_cache("oncograph")
+    return Path(os.path.expanduser(folder))  # noqa: PTH111 (Path's own raises if there is no home)
 
 
 class _Bar:
@@ -99,8 +105,9 @@ class Remote:
 
         def checked(address: str, scratch: str, _: object) -> None:
             bar = _Bar(self.path.name)
+            download = pooch.HTTPDownloader(bar, _CHUNK, timeout=_SECONDS, headers=HEADERS)
             with bar.bars:
-                pooch.HTTPDownloader(bar, _CHUNK, timeout=_SECONDS)(address, scratch, None)
+                download(address, scratch, None)
             _check_content(Path(scratch), self.path.name)
 
         name, level = self.path.name, pooch.get_logger().level
@@ -132,10 +139,11 @@ class Remote:
         except (OSError, ValueError) as error:
             kind, cause = InputError, str(error).rstrip(".")
             if isinstance(error, requests.HTTPError):
-                kind, cause = (
-                    RefusedError,
-                    f"the service answered {error.response.status_code}; check the name",
-                )
+                status = error.response.status_code
+                if status in _NO_SUCH_FILE:
+                    kind, cause = RefusedError, f"the service answered {status}; check the name"
+                else:
+                    cause = f"the service answered {status}, so it is busy or out of order"
             elif isinstance(error, requests.exceptions.ChunkedEncodingError):
                 cause = "the download broke off"
             elif isinstance(error, requests.RequestException):

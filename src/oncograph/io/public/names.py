@@ -7,7 +7,7 @@ from pathlib import Path
 from oncograph.errors import InputError, examples
 from oncograph.io.geo import read_series
 from oncograph.io.public import services
-from oncograph.io.public.cache import RefusedError, Remote
+from oncograph.io.public.cache import HEADERS, RefusedError, Remote
 from oncograph.io.results import RUN_RECORD, UNFINISHED
 
 TCGA_CODES = (
@@ -59,7 +59,8 @@ def _series_by_platform(series: Remote) -> list[str]:
     import requests
 
     try:
-        listing = requests.get(series.address.rpartition("/")[0] + "/", timeout=60).text
+        folder = series.address.rpartition("/")[0] + "/"
+        listing = requests.get(folder, headers=HEADERS, timeout=60).text
     except requests.RequestException:
         return []
     return re.findall(r"(GSE\d+-GPL\d+)_series_matrix", listing)

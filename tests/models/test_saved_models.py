@@ -20,7 +20,7 @@ from oncograph.models.catalogue import CLASSES, model_class
 from oncograph.models.ensemble.core import Borrowed
 from oncograph.models.store import FORMAT_VERSION
 
-ROOT = Path(__file__).parent / "saved_models"
+ROOT = Path(__file__).parents[1] / "saved_models"
 CURRENT = ROOT / f"format-{FORMAT_VERSION}"
 
 

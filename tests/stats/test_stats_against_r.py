@@ -16,7 +16,7 @@ from oncograph.stats.outcome import Outcome
 from oncograph.stats.paired import holm
 from oncograph.stats.regression import schoenfeld_test
 
-FOLDER = Path(__file__).parent / "reference"
+FOLDER = Path(__file__).parents[1] / "reference"
 PATIENTS = pd.read_csv(FOLDER / "patients.csv")
 R = json.loads((FOLDER / "survival.json").read_text())
 COLUMNS = ["age", "stage", "marker"]

@@ -1,0 +1,1 @@
+"""The headings and values that researchers' files use, as data."""

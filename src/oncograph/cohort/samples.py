@@ -9,30 +9,49 @@ import numpy as np
 import pandas as pd
 
 from oncograph.cohort.ledger import Ledger
+from oncograph.io.cells import name_key
 from oncograph.stats.outcome import Array
+from oncograph.vocabulary.samples import (
+    ACCESSION,
+    BARCODE,
+    OTHER_TUMOUR_CODES,
+    OWNER_HEADING,
+    PRIMARY_CODES,
+)
 
 Tumours = Literal["primary", "usual", "any"]
 
-_BARCODE = re.compile(r"(?i)(TCGA[-._]\w\w[-._][A-Z0-9]{4})(?:[-._](\d\d)[A-Z]?)?(?:[-._].*)?")
 _NOT_WORD = re.compile(r"\W")
-# TCGA's sample type codes: 01 to 09 are tumours, 10 to 19 normal tissue, the rest controls,
-# cell lines and xenografts. 03 and 09 are the primaries of blood cancers.
 _PRIMARY, _OTHER_TUMOUR, _NOT_TUMOUR = range(3)
 
 
 def is_barcode(identifier: str) -> bool:
-    return bool(_BARCODE.fullmatch(identifier))
+    return bool(BARCODE.fullmatch(identifier))
+
+
+def is_tcga(identifier: str) -> bool:
+    return is_barcode(identifier) and identifier[:4].upper() == "TCGA"
+
+
+def is_global_id(identifier: str) -> bool:
+    """Whether an id means the same patient in any file, as `P01` does not."""
+    return is_barcode(identifier) or bool(ACCESSION.fullmatch(identifier))
+
+
+def is_owner_heading(heading: object) -> bool:
+    """Whether a column of a table of samples says whose each is."""
+    return bool(OWNER_HEADING.fullmatch(name_key(heading)))
 
 
 def patient_of(sample: str) -> str:
-    """The patient part of a TCGA barcode. Any other sample is its own patient."""
-    found = _BARCODE.fullmatch(sample)
+    """The patient part of a TCGA or TARGET barcode. Any other sample is its own patient."""
+    found = BARCODE.fullmatch(sample)
     return found[1].replace(".", "-").replace("_", "-").upper() if found else sample
 
 
 def source_site(patient: str) -> str | None:
     """The hospital or bank that sent a TCGA sample."""
-    return patient[5:7] if is_barcode(patient) else None
+    return patient[5:7] if is_tcga(patient) else None
 
 
 def join_key(identifier: str) -> str:
@@ -48,7 +67,7 @@ def id_hashes(patients: Iterable[object]) -> Array:
 
 
 def _sample_type(sample: str) -> int:
-    found = _BARCODE.fullmatch(sample)
+    found = BARCODE.fullmatch(sample)
     return int(found[2]) if found and found[2] else 1
 
 
@@ -62,8 +81,8 @@ def choose_samples(samples: Sequence[str], ledger: Ledger, tumours: Tumours) -> 
     table["patient"] = table["sample"].map(patient_of)
     table["type"] = table["sample"].map(_sample_type)
     table["kind"] = _NOT_TUMOUR
-    table.loc[table["type"].between(1, 9), "kind"] = _OTHER_TUMOUR
-    table.loc[table["type"].isin((1, 3, 9)), "kind"] = _PRIMARY
+    table.loc[table["type"].isin(OTHER_TUMOUR_CODES), "kind"] = _OTHER_TUMOUR
+    table.loc[table["type"].isin(PRIMARY_CODES), "kind"] = _PRIMARY
 
     def without(unwanted: pd.Series, reason: str) -> pd.DataFrame:
         ledger.drop("sample", reason, table["sample"][unwanted])

@@ -42,13 +42,13 @@ def is_plain_word(name: str) -> bool:
 
 
 def _standardised(rows: Array) -> Array:
-    """Rows of length 1 about their mean, with 0 where a value is missing."""
-    rows = rows.astype(np.float32)
-    missing = ~np.isfinite(rows)
-    rows[missing] = 0
-    known = np.maximum(rows.shape[1] - missing.sum(axis=1, keepdims=True), 1)
-    rows -= (rows.sum(axis=1, keepdims=True) / known).astype(np.float32)
-    rows[missing] = 0
+    """Rows of mean 0 and length 1. Missing values count as middling, and outliers are drawn in."""
+    some = np.sort(rows[:, :: max(rows.shape[1] // 16, 1)], axis=1)
+    middle = some[np.arange(len(some)), np.isfinite(some).sum(axis=1) // 2]
+    rows = np.subtract(rows, np.nan_to_num(middle)[:, None], dtype=np.float32)
+    rows[~np.isfinite(rows)] = 0
+    np.copysign(np.sqrt(np.abs(rows)), rows, out=rows)
+    rows -= rows.mean(axis=1, keepdims=True)
     rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
     return rows
 
@@ -166,28 +166,38 @@ def _levels(rows: Array) -> Array:
     return np.asarray((np.diff(ordered, axis=1) > 0).sum(axis=1) + 1)
 
 
+def _odd_ones(rows: Array, names: Sequence[str], genes: GeneTable) -> list[int]:
+    """Of some rows with a trait that genes may have too, those that are unlikely to be genes."""
+    if len(rows) > len(names) / 2:
+        return []
+    matches = zip(rows.tolist(), genes.matches(names[row] for row in rows.tolist()), strict=True)
+    unknown = [row for row, (sureness, _) in matches if sureness == UNKNOWN]
+    # Where known genes or many ids have the trait, an unknown id could be one more such gene.
+    no_gene_has_it = len(unknown) == len(rows) <= 5
+    return [
+        row
+        for row in unknown
+        if is_plain_word(names[row]) or (no_gene_has_it and not FEATURE_ID.match(names[row]))
+    ]
+
+
 def _unlike_expression(values: Array, names: Sequence[str], genes: GeneTable) -> dict[str, str]:
     """Rows of no known gene that hold codes, or numbers far past those of log expression."""
     if values.shape[1] < 2 * _FEW_LEVELS:
         return {}
     some = np.ascontiguousarray(values[:, :: max(values.shape[1] // 32, 1)])
     coarse = np.flatnonzero(_levels(some) <= _FEW_LEVELS)
+    levels = _levels(values[coarse])
+    coded = coarse[(levels > 1) & (levels <= _FEW_LEVELS)]
     large = np.flatnonzero((some > _HIGHEST_LOG).mean(axis=1) > 0.25)
-    found = {}
-    for rows, reason in ((coarse, "it holds a few codes"), (large, "its values are far too large")):
-        if len(rows) > len(names) / 2:  # the genes are no different
-            continue
-        sureness = [sure for sure, _ in genes.matches(names[row] for row in rows)]
-        unknown = rows[np.array(sureness, int) == UNKNOWN]
-        # Weak genes have few levels too, and strong unlogged ones are large. Where there are
-        # such genes, an unknown id could be one more.
-        no_such_genes = len(unknown) == len(rows) <= 5
-        for row in unknown:
-            name = names[row]
-            if is_plain_word(name) or (no_such_genes and not FEATURE_ID.match(name)):
-                if rows is large or 1 < _levels(values[[row]])[0] <= _FEW_LEVELS:
-                    found[name] = f"not expression: {reason}"
-    return found
+    if len(large) > 0.2 * len(names):  # the genes are not logged
+        large = large[:0]
+    reasons = {"a column of codes": coded, "on another scale than the genes": large}
+    return {
+        names[row]: reason
+        for reason, rows in reasons.items()
+        for row in _odd_ones(rows, names, genes)
+    }
 
 
 def clinical_names(names: Sequence[str], genes: GeneTable) -> list[str]:

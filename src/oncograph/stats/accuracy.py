@@ -37,7 +37,7 @@ def uno_c(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> 
     return float(concordant / comparable) if comparable else np.nan
 
 
-def _cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> Iterator[Array]:
+def cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> Iterator[Array]:
     """For each time, the weights (2, patients) of those known to have had the event, and not to."""
     ended = _case_weights(reference, outcome, outcome.event | outcome.competing)
     for time, weight in zip(times, observation_weights(reference, times), strict=True):
@@ -49,7 +49,7 @@ def _cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> I
 def cumulative_auc(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> float:
     """How well `risk` tells those with an event by `horizon` from those without."""
     ranks = np.unique(risk, return_inverse=True)[1]
-    (weights,) = _cases_and_controls(reference, outcome, np.array([horizon]))
+    (weights,) = cases_and_controls(reference, outcome, np.array([horizon]))
     cases, controls = (np.bincount(ranks, part) for part in weights)
     pairs = cases.sum() * controls.sum()
     return float(cases @ (np.cumsum(controls) - controls / 2) / pairs) if pairs else np.nan
@@ -57,7 +57,7 @@ def cumulative_auc(reference: Outcome, outcome: Outcome, risk: Array, horizon: f
 
 def brier_scores(reference: Outcome, outcome: Outcome, survival: Array, times: Array) -> Array:
     """The mean squared error of `survival` (patients, times) at each time."""
-    weights = _cases_and_controls(reference, outcome, times)
+    weights = cases_and_controls(reference, outcome, times)
     errors = [
         cases @ predicted**2 + controls @ (1 - predicted) ** 2
         for (cases, controls), predicted in zip(weights, survival.T, strict=True)

@@ -22,10 +22,11 @@ def step_values(
 
 @dataclass(frozen=True)
 class Curve:
-    """Survival after each event time, with a pointwise 95% band (Greenwood, on the log scale)."""
+    """Survival after each event time, its variance, and a pointwise 95% band on the log scale."""
 
     time: Array
     survival: Array
+    variance: Array
     low: Array
     high: Array
 
@@ -39,17 +40,37 @@ def kaplan_meier(outcome: Outcome) -> Curve:
     survival = np.cumprod(1 - events / at_risk)
     error = np.sqrt(np.cumsum(events / (at_risk * np.maximum(at_risk - events, 1))))
     spread = np.exp(Z_95 * error)
-    return Curve(times, survival, survival / spread, np.minimum(survival * spread, 1))
+    band = survival / spread, np.minimum(survival * spread, 1)
+    return Curve(times, survival, (survival * error) ** 2, *band)
+
+
+def _aalen_johansen(outcome: Outcome) -> Curve:
+    """One minus the cumulative incidence, with the delta method's variance."""
+    ended = outcome.any_event
+    times, place, leaving = np.unique(
+        ended.time[ended.event], return_inverse=True, return_counts=True
+    )
+    events, at_risk = np.bincount(place, outcome.event[ended.event]), outcome.at_risk(times)
+    reached = kaplan_meier(ended).at(times, just_before=True)
+    rise = reached * events / at_risk
+    incidence = np.cumsum(rise)
+
+    # Each time adds to the variance a term that is quadratic in the incidence still to come.
+    greenwood = leaving / (at_risk * np.maximum(at_risk - leaving, 1))
+    constant = rise * (reached - rise + 2 * incidence) / at_risk + greenwood * incidence**2
+    linear = -2 * (rise / at_risk + greenwood * incidence)
+    terms = np.cumsum([constant, linear, greenwood], axis=1)
+    variance = np.maximum(terms[0] + terms[1] * incidence + terms[2] * incidence**2, 0)
+
+    times, incidence, variance = (values[rise > 0] for values in (times, incidence, variance))
+    spread = np.exp(Z_95 * np.sqrt(variance) / incidence)
+    band = 1 - np.minimum(incidence * spread, 1), 1 - incidence / spread
+    return Curve(times, 1 - incidence, variance, *band)
 
 
 def event_free_curve(outcome: Outcome) -> Curve:
-    """Kaplan-Meier or, with competing events, one minus Aalen-Johansen incidence (no band)."""
-    if not outcome.competing.any():
-        return kaplan_meier(outcome)
-    times, events = np.unique(outcome.time[outcome.event], return_counts=True)
-    reached = kaplan_meier(outcome.any_event).at(times, just_before=True)
-    free = 1 - np.cumsum(reached * events / outcome.at_risk(times))
-    return Curve(times, free, free, free)
+    """Kaplan-Meier or, with competing events, one minus Aalen and Johansen's incidence."""
+    return _aalen_johansen(outcome) if outcome.competing.any() else kaplan_meier(outcome)
 
 
 def log_rank(outcome: Outcome, group: Array) -> float:

@@ -1,13 +1,14 @@
-"""Cox regression on a few columns, and the Schoenfeld test of proportional hazards."""
+"""Cox and logistic regression on a few columns, and the Schoenfeld test of proportional hazards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import chdtrc
 
+from oncograph.stats.binary import LogisticLikelihood
 from oncograph.stats.cox import PartialLikelihood, Ties
 from oncograph.stats.curves import kaplan_meier
-from oncograph.stats.newton import newton
+from oncograph.stats.newton import Likelihood, newton
 from oncograph.stats.outcome import Array, Outcome
 
 # The ridge that holds coefficients finite where the likelihood has no maximum.
@@ -36,27 +37,45 @@ def _independent_columns(information: Array, scale: float) -> list[int]:
     return kept
 
 
-def fit_cox(x: Array, outcome: Outcome, ties: Ties = "efron", l2: float = 0.0) -> CoxFit:
-    """Maximise the partial likelihood minus `l2 / 2 * |standardised coefficients|^2`."""
-    columns = x.shape[1]
+def _maximise(likelihood: Likelihood, x: Array, spread: Array, l2: float, events: int) -> CoxFit:
+    """The ridge `l2` acts on the coefficients of `x / spread`."""
+    columns, standard = x.shape[1], x / spread
     coefficients, covariance = np.zeros(columns), np.full((columns, columns), np.nan)
-    if not columns:
-        return CoxFit(coefficients, covariance, False)
-    spread = x.std(axis=0)
-    spread[spread < 1e-12] = 1
-    standard = (x - x.mean(axis=0)) / spread
-    likelihood = PartialLikelihood(outcome, ties)
     _, information = likelihood.score_and_information(np.zeros(len(x)), standard)
-    kept = _independent_columns(information + l2 * np.eye(columns), max(likelihood.events, 1))
+    kept = _independent_columns(information + l2 * np.eye(columns), max(events, 1))
     if not kept:
         return CoxFit(coefficients, covariance, False)
     solution = newton(likelihood, standard[:, kept], l2, np.zeros(len(x)))
     if solution is None:
-        rescued = fit_cox(x, outcome, ties, 2 * l2 + _RESCUE_L2)
-        return CoxFit(rescued.coefficients, rescued.covariance, True)
+        return replace(_maximise(likelihood, x, spread, 2 * l2 + _RESCUE_L2, events), separated=True)
     coefficients[kept] = solution[0] / spread[kept]
     covariance[np.ix_(kept, kept)] = solution[1] / np.outer(spread[kept], spread[kept])
     return CoxFit(coefficients, covariance, False)
+
+
+def _spread(x: Array) -> Array:
+    spread = x.std(axis=0)
+    return np.where(spread < 1e-12, 1, spread)
+
+
+def fit_cox(x: Array, outcome: Outcome, ties: Ties = "efron", l2: float = 0.0) -> CoxFit:
+    """Maximise the partial likelihood minus `l2 / 2 * |standardised coefficients|^2`."""
+    if not x.shape[1]:
+        return CoxFit(np.zeros(0), np.empty((0, 0)), False)
+    likelihood = PartialLikelihood(outcome, ties)
+    return _maximise(likelihood, x - x.mean(axis=0), _spread(x), l2, likelihood.events)
+
+
+def logistic_design(x: Array, outcome: Outcome) -> Array:
+    """An indicator for each stratum, and then the centred columns of `x`."""
+    indicators = outcome.stratum[:, None] == np.unique(outcome.stratum)
+    return np.hstack([indicators, x - x.mean(axis=0)])
+
+
+def fit_logistic(x: Array, outcome: Outcome) -> CoxFit:
+    """Logistic regression of the events on `logistic_design`, whose intercepts come first."""
+    design, likelihood = logistic_design(x, outcome), LogisticLikelihood(outcome.event)
+    return _maximise(likelihood, design, _spread(design), 0.0, int(outcome.event.sum()))
 
 
 def schoenfeld_test(x: Array, outcome: Outcome, ties: Ties = "efron") -> tuple[Array, float]:

@@ -48,7 +48,7 @@ def observed_with_interval(outcome: Outcome, horizon: float) -> ObservedRisk:
 
 
 def quantile_groups(values: Array, count: int) -> list[Array]:
-    """The rows of up to `count` groups of like size, from the lowest values up. Ties stay together."""
+    """The rows of up to `count` groups of like size, lowest values first. Ties stay together."""
     cuts = np.quantile(values, np.arange(1, count) / count)
     group = np.searchsorted(cuts, values)
     return [np.flatnonzero(group == number) for number in np.unique(group)]

@@ -55,7 +55,10 @@ def random_effects(values: Array, standard_errors: Array) -> Pooled:
 
     A cohort whose value or standard error is unknown, or whose standard error is 0, has weight 0.
     """
-    known, shares = np.isfinite(values + standard_errors) & (standard_errors > 0), np.zeros(len(values))
+    known, shares = (
+        np.isfinite(values + standard_errors) & (standard_errors > 0),
+        np.zeros(len(values)),
+    )
     values, variances = values[known], standard_errors[known] ** 2
     if not len(values):
         return Pooled(np.nan, np.nan, np.nan, np.nan, np.nan, shares)

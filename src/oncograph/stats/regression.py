@@ -47,7 +47,9 @@ def _maximise(likelihood: Likelihood, x: Array, spread: Array, l2: float, events
         return CoxFit(coefficients, covariance, False)
     solution = newton(likelihood, standard[:, kept], l2, np.zeros(len(x)))
     if solution is None:
-        return replace(_maximise(likelihood, x, spread, 2 * l2 + _RESCUE_L2, events), separated=True)
+        return replace(
+            _maximise(likelihood, x, spread, 2 * l2 + _RESCUE_L2, events), separated=True
+        )
     coefficients[kept] = solution[0] / spread[kept]
     covariance[np.ix_(kept, kept)] = solution[1] / np.outer(spread[kept], spread[kept])
     return CoxFit(coefficients, covariance, False)

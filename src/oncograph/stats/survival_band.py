@@ -13,7 +13,8 @@ def log_hazard_margin(
 
     Breslow's baseline `hazard` rises at `steps`, by `events` events each. Its variance is added to
     that of the patient's risk relative to the average patient, whose standard error is
-    `risk_error`. With `risk_error` 0 this is R's `survfit(conf.type = "log-log")` of an offset.
+    `risk_error`. This is `survfit(conf.type = "log-log")` of R, but for the covariance of the two,
+    which a saved model does not hold.
     """
     variance = np.cumsum(np.diff(hazard, prepend=0) ** 2 / events) / hazard**2
     return np.asarray(Z_95 * np.sqrt(step_values(steps, variance, times, 0.0) + risk_error**2))

@@ -161,7 +161,7 @@ def test_time_units_are_never_guessed(read):
             "genes",
             "2.25",
             "high",
-            "text among the values: 'high' in row 2, column 'TCGA-AB-0002-01A'",
+            "text among the values: 'high' in row 'TP53', column 'TCGA-AB-0002-01A'",
         ),
         ("genes", "2.25", "-Inf", "infinite values in 'TP53'"),
         ("genes", "2.25", '"1,234"', "thousands or decimals"),
@@ -195,7 +195,7 @@ def test_unreadable_files(tmp_path, files):
     whole = gzip.compress(files["expression"].read_bytes())
     contents = {
         "cut.tsv.gz": (whole[: len(whole) * 3 // 4], "damaged or cut off"),
-        "wide.tsv": (EXPRESSION.encode("utf-16"), "not UTF-8"),
+        "packed.tsv": (whole, "not text"),
     }
     for name, (content, cause) in contents.items():
         (tmp_path / name).write_bytes(content)

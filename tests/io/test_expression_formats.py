@@ -19,8 +19,7 @@ from scipy import sparse
 import oncograph as og
 from oncograph.cohort.genes import shipped_table
 from oncograph.cohort.ledger import Ledger
-from oncograph.io import archives, streams
-from oncograph.io.matrices import matrix
+from oncograph.io import archives, limits, streams
 
 VALUES = pd.DataFrame({"s1": [1.5, 4, 7], "s2": [2, 5.25, 8]}, ["TP53", "EGFR", "KRAS"])
 ENSEMBL = ["ENSG00000141510.16", "ENSG00000146648.3", "ENSG00000133703.9"]
@@ -257,7 +256,7 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch):
     write(tmp_path / "line.tsv.gz", "1" * (streams.MOST_LINE + 1))
     write(tmp_path / "promise.gct", tabbed(TEXTS["old.gct"].replace("/3 2/", "/900000 9000/")))
     write(tmp_path / "long.tsv", tabbed(PLAIN))
-    monkeypatch.setattr(matrix, "MOST_ROWS", 2)
+    monkeypatch.setattr(limits, "MOST_ROWS", 2)
     for path in tmp_path.iterdir():
         with pytest.raises(og.InputError, match=f"{path.name}: It .* over"):
             og.read_patients(path)

@@ -1,5 +1,6 @@
 """What the text in a cell or a heading means."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,32 +8,58 @@ import numpy as np
 import pandas as pd
 
 from oncograph.errors import InputError, examples
+from oncograph.vocabulary.cells import MISSING, TRAIT_WORDS
 
-MISSING = frozenset(
-    {"", "na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "--", "'--", "?", "missing"}
-    | {"unknown", "not reported", "not available", "not applicable", "not evaluated"}
+# GEOquery ends a trait's name in `:ch1`, and R's `read.csv` makes that `.ch1`.
+CHANNEL_1 = r"[:._ ]ch1$"
+# XML allows none of these, and they can steer a terminal.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# In turn, on one heading to a line. Signs that change a heading's meaning are spelled out.
+_KEY_PATTERNS = (
+    (CHANNEL_1, ""),
+    (r"^!Sample_", ""),
+    (r"(?<=[a-zA-Z]) ?\([^\x00-\x7f]+\)$", ""),  # a remark in another script, as in Age (岁)
+    (r"%", "percent"),
+    (r"(?<=\w)\+$", "plus"),
+    (r"[^\w\n\u0900-\u0eff\u3099\u309a]|_", ""),  # vowel signs and kana marks are not \w
 )
-_PUNCTUATION = bytes(n for n in range(128) if not chr(n).isalnum() and chr(n) != "\n")
+_KEY_RULES = [(re.compile(pattern, re.MULTILINE), new) for pattern, new in _KEY_PATTERNS]
 _WITH_COMMA = r"[+-]?\d[\d.,]*,\d+([eE][+-]?\d+)?"
 _IN_THOUSANDS = r"[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+"
 
 
+def printable(text: str) -> str:
+    """Stripped, with a space for each control character."""
+    return (text if text.isprintable() else _CONTROLS.sub(" ", text)).strip()
+
+
 def name_keys(names: Sequence[str]) -> list[str]:
     """`name_key` of many names, in one pass over their text."""
-    text = "\n".join(name.replace("\n", "") for name in names).lower().encode("ascii", "ignore")
-    return text.translate(None, _PUNCTUATION).decode().split("\n")[: len(names)]
+    text = unicodedata.normalize("NFKD", "\n".join(name.replace("\n", "") for name in names))
+    for pattern, replacement in _KEY_RULES:
+        text = pattern.sub(replacement, text)
+    return unicodedata.normalize("NFC", text).lower().split("\n")[: len(names)]
 
 
 def name_key(name: object) -> str:
-    """A heading without case, spaces or punctuation: `OS.time` and `OS_Time` are one name."""
+    """A heading in any script, without case, accents, spaces or punctuation.
+
+    `OS.time`, `OS_Time` and `os time:ch1` are one name. `CD4`, `CD4%` and `CD4+` are three.
+    """
     return name_keys([str(name)])[0]
+
+
+def names_a_trait(heading: str) -> bool:
+    """Whether a heading reads like `age` or `OS.time`, and not like an id, such as `OS-12`."""
+    words = re.findall(r"[a-z]+|\d+", re.sub(CHANNEL_1, "", heading).lower())
+    return not any(map(str.isdigit, words)) and not TRAIT_WORDS.isdisjoint(words)
 
 
 def known_text(cells: pd.Series) -> pd.Series:
     """Stripped text, with NaN for each spelling of "missing", TCGA's `[Not Available]` included."""
 
     def known(cell: object) -> str | float:
-        text = unicodedata.normalize("NFKC", str(cell)).strip()  # no-break spaces, wide digits
+        text = printable(unicodedata.normalize("NFKC", str(cell)))  # no-break spaces, wide digits
         return np.nan if text.lower() in MISSING or text[0] + text[-1] == "[]" else text
 
     present = zip(cells.tolist(), cells.notna().tolist(), strict=True)

@@ -7,9 +7,10 @@ import pandas as pd
 
 from oncograph.errors import InputError
 from oncograph.io.archives import as_folder, files_under, is_archive
+from oncograph.io.frames import text_table
 from oncograph.io.geo import is_series, read_series
-from oncograph.io.tables import read_table
-from oncograph.io.workbooks import SUFFIXES
+from oncograph.io.reshaping import with_patients_in_rows, without_geo_habits
+from oncograph.io.tables import is_text, read_named_tables
 
 # Marks, in `attrs`, a table that the user cannot be asked to correct.
 PUBLISHED = "published"
@@ -18,10 +19,10 @@ _PUBLISHERS = re.compile(
 )
 # GDC puts the record's kind in front of a name, and Xena's copy puts it behind.
 _GDC_NAME = re.compile(
-    r"(?:project|cases|demographic|diagnoses|exposures)\.(\w+)"
+    r"(?:project|cases|demographic|diagnoses|exposures|follow_ups)\.(\w+)"
     r"|(\w+)\.(?:project|samples|demographic|diagnoses|exposures)"
 )
-_IN_FOLDER = r"data_clinical(_patient|_sample)?\.txt|clinical\.tsv"
+_IN_FOLDER = r"data_clinical(_patient|_sample)?\.txt|(clinical|follow_up)\.tsv"
 
 
 def _without_biotab_headers(table: pd.DataFrame) -> pd.DataFrame:
@@ -46,28 +47,49 @@ def _primary_diagnoses(table: pd.DataFrame) -> pd.DataFrame:
     return table[primary | ~primary.groupby(table.case_id).transform("any")]
 
 
-def _read_one(path: Path) -> pd.DataFrame:
-    if path.suffix.lower() not in (*SUFFIXES, ".parquet") and is_series(path):
-        table, published = read_series(path).samples, True
-    else:
-        table = _primary_diagnoses(_with_short_names(_without_biotab_headers(read_table(path))))
-        published = any(map(_PUBLISHERS.fullmatch, table)) or path.name.startswith("data_clinical")
-    table.attrs[PUBLISHED] = published
+def _tidied(table: pd.DataFrame) -> pd.DataFrame:
+    table = without_geo_habits(_without_biotab_headers(table))
+    table = _primary_diagnoses(_with_short_names(table))
+    table.attrs[PUBLISHED] = any(map(_PUBLISHERS.fullmatch, table))
     return table
+
+
+def table_from_frame(frame: pd.DataFrame, turn: bool = True) -> pd.DataFrame:
+    """A DataFrame as a clinical table of text. With `turn`, its patients may be in columns."""
+    table = text_table(frame)
+    if table.empty:
+        raise InputError("The clinical table is empty. Give one with a row for each patient.")
+    return _tidied(with_patients_in_rows(table) if turn else table)
+
+
+def _read_file(path: Path, source: Path) -> dict[Path, pd.DataFrame]:
+    """The file's tables, named after `source`. Only their ids can tell which has the patients."""
+    if is_text(path) and is_series(path):
+        samples = read_series(path).samples
+        samples.attrs[PUBLISHED] = True
+        return {source: samples}
+    found, tables = read_named_tables(path), {}
+    for name, raw in found.items():
+        table = _tidied(with_patients_in_rows(raw))
+        table.attrs[PUBLISHED] |= path.name.startswith("data_clinical")
+        tables[Path(f"{source} ({name})") if len(found) > 1 else source] = table
+    return tables
 
 
 def tables_in(folder: Path, source: Path) -> dict[Path, pd.DataFrame]:
     """The tables of a cBioPortal study or a GDC download, named as parts of `source`."""
-    found = {source / p.relative_to(folder): _read_one(p) for p in files_under(folder, _IN_FOLDER)}
+    found: dict[Path, pd.DataFrame] = {}
+    for path in files_under(folder, _IN_FOLDER):
+        found |= _read_file(path, source / path.relative_to(folder))
     for archive in files_under(folder, r"clinical\..*\.tar\.gz"):
         found |= read_clinical(archive)
     return found
 
 
 def read_clinical(path: Path) -> dict[Path, pd.DataFrame]:
-    """A file's table, or those of a folder or an archive. Every cell is text."""
+    """A file's tables, or those of a folder or an archive. Every cell is text."""
     if not (path.is_dir() or is_archive(path)):
-        return {path: _read_one(path)}
+        return _read_file(path, path)
     with as_folder(path) as folder:
         if tables := tables_in(folder, path):
             return tables

@@ -13,8 +13,9 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from oncograph.errors import InputError
-from oncograph.io.cells import MISSING, uses_decimal_comma
-from oncograph.io.streams import lines_of, opened, opened_text
+from oncograph.io.cells import printable, uses_decimal_comma
+from oncograph.io.streams import SAMPLE, WHOLE_TABLE, lines_of, opened, opened_text
+from oncograph.vocabulary.cells import MISSING_MARKS
 
 MOST_COLUMNS = 250_000
 MOST_CELLS = 100_000_000
@@ -24,11 +25,17 @@ MOST_PREAMBLE = 1_000_000
 _SEPARATORS = "\t;, "
 _HEAD_LINES = 60
 # Arrow builds a lookup table of these for every column, so the list is kept short.
-_NULLS = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
+_NULLS = sorted(
+    {form for word in MISSING_MARKS for form in (word, word.upper(), word.title())} | {"NaN"}
+)
 # It trims the spaces around a number, but not around a missing value.
 _PADDED_NULLS = [
     f"{' ' * a}{word}{' ' * b}" for word in _NULLS for a, b in product(range(3), repeat=2)
 ]
+
+
+class CellError(InputError):
+    """A cell is not of its column's type."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,7 @@ class Layout:
     header: list[str]
     body: list[list[str]]
     padded: bool
+    encoding: str
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -62,10 +70,10 @@ def _body_width(lines: list[str], separator: str) -> int:
     return Counter(parted).most_common(1)[0][0] if 2 * len(parted) > len(widths) else 1
 
 
-def find_layout(path: Path, start: int = 0) -> Layout:
+def find_layout(path: Path, start: int = 0, sample: int = SAMPLE) -> Layout:
     """Find the separator, and the header below line `start`, any title, comments and empty rows."""
     # What a format has above `start` is prose, in any encoding.
-    with opened_text(path, "replace" if start else "strict") as text:
+    with opened_text(path, "replace" if start else "strict", sample) as text:
         lines: dict[int, str] = {}
         content: list[str] = []
         for number, line in islice(enumerate(lines_of(text, MOST_PREAMBLE)), start, None):
@@ -101,10 +109,10 @@ def find_layout(path: Path, start: int = 0) -> Layout:
         # A title may hold separators too, but it is then followed by a header with no numbers.
         if len(rows[skip]) < width and len(plain) > 1 and not _has_number(rows[plain[1]]):
             skip = plain[1]
-        header = [rows[skip][0].removeprefix("#"), *rows[skip][1:]]
+        header = [printable(name) for name in (rows[skip][0].removeprefix("#"), *rows[skip][1:])]
         body = [row for number, row in rows.items() if number > skip]
         padded = any(f"{separator} " in line or f" {separator}" in line for line in content[1:])
-        return Layout(separator, skip, max(width, len(header)), header, body, padded)
+        return Layout(separator, skip, max(width, len(header)), header, body, padded, text.encoding)
 
 
 def _has_number(row: list[str]) -> bool:
@@ -115,7 +123,7 @@ def _has_number(row: list[str]) -> bool:
 def read_rows(path: Path, layout: Layout) -> pd.DataFrame:
     """The header and every row under it as stripped text, in numbered columns."""
     most = MOST_CELLS // (layout.width + 10)
-    with opened_text(path) as text:
+    with opened_text(path, sample=WHOLE_TABLE) as text:
         for _ in range(layout.skip):
             text.readline()
         table = pd.read_csv(
@@ -129,7 +137,7 @@ def read_rows(path: Path, layout: Layout) -> pd.DataFrame:
         )
         if len(table) > most:
             raise InputError(f"It has over {most:,} rows, too many for such a table. Cut it down.")
-        table = table.fillna("").map(str.strip)
+        table = table.fillna("").map(printable)
         if (spilled := table[table.pop(layout.width) != ""]).size:
             raise InputError(
                 f"The row of {spilled.iat[0, 0]!r} has more fields than the header. "
@@ -146,11 +154,11 @@ def column_names(layout: Layout) -> list[str]:
     return missing + layout.header
 
 
-def _not_a_number(error: pa.ArrowInvalid, names: list[str]) -> InputError:
+def _not_a_number(error: pa.ArrowInvalid, names: list[str]) -> CellError:
     found = re.search(r"column #(\d+): Row #(\d+):.*invalid value '(.*)'", str(error))
     if not found:
-        return InputError(f"It cannot be read as a table ({error}). Save it as UTF-8 CSV or TSV.")
-    return InputError(
+        return CellError(f"It cannot be read as a table ({error}). Save it as UTF-8 CSV or TSV.")
+    return CellError(
         f"There is text among the values: {found[3][:60]!r} in row {found[2]}, column "
         f"{names[int(found[1])]!r}. Replace it with a number, or leave the cell empty."
     )
@@ -188,6 +196,7 @@ def read_batches(
                     column_names=[str(field) for field in range(layout.width)],
                     block_size=max(1 << 20, layout.width * 512),
                     use_threads=False,
+                    encoding=layout.encoding,
                 ),
                 arrow_csv.ParseOptions(
                     delimiter=layout.separator, invalid_row_handler=on_ragged_row

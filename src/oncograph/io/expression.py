@@ -8,16 +8,17 @@ from oncograph.errors import about
 from oncograph.io.archives import as_folder, is_archive
 from oncograph.io.clinical import tables_in
 from oncograph.io.delimited import find_layout
+from oncograph.io.frames import FRAME_SUFFIXES, read_frame
 from oncograph.io.geo import is_series
-from oncograph.io.matrices import cbioportal, frames, gdc
+from oncograph.io.matrices import cbioportal, gdc
+from oncograph.io.matrices.annotated import read_h5ad
+from oncograph.io.matrices.frames import matrix_from_frame
 from oncograph.io.matrices.gct import read_gct
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.matrices.series import read_series_matrix
 from oncograph.io.matrices.text import read_text_matrix
 from oncograph.io.streams import first_line, require_file
-from oncograph.io.workbooks import as_delimited
-
-_BY_SUFFIX = {".parquet": frames.read_parquet_matrix, ".h5ad": frames.read_h5ad}
+from oncograph.io.workbooks import as_delimited, is_workbook, read_sheets, sheet_of_values
 
 
 def is_one_cohort(folder: Path) -> bool:
@@ -42,12 +43,24 @@ def _read_text(path: Path) -> Matrix:
     )
 
 
+def _read_workbook(path: Path) -> Matrix:
+    sheets = read_sheets(path)
+    name = sheet_of_values(sheets)
+    with as_delimited(sheets[name], path) as text:
+        matrix = _read_text(text)
+    if len(sheets) == 1:
+        return matrix
+    return replace(matrix, notes=(f"Took the sheet {name!r}.", *matrix.notes))
+
+
 def read_matrix(path: Path) -> Matrix:
     with about(path):
         if path.is_dir() or is_archive(path):
             return _read_folder(path)
         require_file(path)
-        if reader := _BY_SUFFIX.get(path.suffix.lower()):
-            return reader(path)
-        with as_delimited(path) as text:
-            return _read_text(text)
+        suffix = path.suffix.lower()
+        if suffix in FRAME_SUFFIXES:
+            return matrix_from_frame(read_frame(path))
+        if suffix == ".h5ad":
+            return read_h5ad(path)
+        return _read_workbook(path) if is_workbook(path) else _read_text(path)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.errors import InputError
-from oncograph.io.streams import lines_of, opened_text
+from oncograph.io.cells import printable
+from oncograph.io.streams import WHOLE_TABLE, lines_of, opened_text
 from oncograph.io.tables import read_columns
 
 MOST_LINES = 1_000_000
@@ -25,10 +26,10 @@ def is_gmt(path: Path) -> bool:
 
 def read_gene_lists(path: Path) -> dict[str, list[str]]:
     """The sets of a GMT file, or a plain list as one set named after its file."""
-    with opened_text(path) as text:
+    with opened_text(path, sample=WHOLE_TABLE) as text:
         lines = [s for line in lines_of(text, MOST_LINES) if (s := line.strip()) and s[0] != "#"]
     if is_gmt(path):
-        rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
+        rows = [[printable(cell) for cell in line.split("\t")] for line in lines]
         sets = {row[0]: [gene for gene in row[2:] if gene] for row in rows}
     else:
         sets = {path.name.split(".")[0]: re.findall(r'[^\s,;"]+', "\n".join(lines))}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from oncograph.errors import InputError, about
-from oncograph.io.cells import known_text, name_key
+from oncograph.errors import InputError
+from oncograph.io.cells import known_text, name_keys
 from oncograph.io.delimited import (
     MOST_PREAMBLE,
     column_names,
@@ -38,10 +38,15 @@ class Series:
 
 
 def is_series(path: Path) -> bool:
-    return first_line(path).lstrip('"').startswith(("!Series_", "!Sample_"))
+    """A table that was cut out of a series matrix keeps its `!Sample_` headings, and is none."""
+    start = first_line(path).lstrip('"')
+    if not start.startswith("!Sample_"):
+        return start.startswith("!Series_")
+    with opened_text(path, "replace") as text:
+        return any("!series_matrix_table_begin" in line for line in lines_of(text, MOST_PREAMBLE))
 
 
-def _characteristics(cell: str) -> dict[str, str]:
+def characteristics(cell: str) -> dict[str, str]:
     """A cell holds `key: value`, or in older series several such, parted by semicolons."""
     parts = cell.split(";")
     pairs = (
@@ -65,7 +70,7 @@ def read_series(path: Path) -> Series:
             for sample, cell in enumerate(
                 cells if key.startswith("sample_characteristics") else ()
             ):
-                known.setdefault(sample, {}).update(_characteristics(cell))
+                known.setdefault(sample, {}).update(characteristics(cell))
         if not (ids := facts.get("sample_geo_accession")) or not next(lines, ""):
             raise InputError("It lists no samples, or is cut off. Download the series again.")
         has_values = not next(lines, "!").startswith("!")
@@ -89,20 +94,33 @@ def _table_start(path: Path) -> int:
         raise InputError("It has no platform table. Give a GPL file, such as GPL96.annot.gz.")
 
 
-def read_platform(path: Path) -> dict[str, str]:
-    """Each probe's gene, from a GPL file or any table of probes; empty for none or several."""
-    layout = find_layout(path, _table_start(path))
-    keys = [name_key(name) for name in column_names(layout)]
-    with about(path):
-        field = next((keys.index(key, 1) for key in _GENE_HEADINGS if key in keys[1:]), None)
-        if field is None:
-            raise InputError("It has no column of genes, such as 'Gene Symbol'. Add one.")
-    batches = read_batches(path, layout, [0, field], [], lambda row: True)
-    table = pd.concat([batch.to_pandas() for batch in batches], ignore_index=True)
-    genes = known_text(table.iloc[:, 1]).fillna("")
-    if keys[field] == "geneassignment":  # accession // symbol // ... /// accession // ...
+def _gene_column(keys: list[str]) -> int | None:
+    return next((keys.index(key) for key in _GENE_HEADINGS if key in keys), None)
+
+
+def genes_of_probes(table: pd.DataFrame) -> pd.Series | None:
+    """Each row's gene, empty for none or several. None if the table has no column of genes."""
+    keys = name_keys(list(table))
+    place = _gene_column(keys)
+    if place is None:
+        return None
+    genes = known_text(table.iloc[:, place]).fillna("")
+    if keys[place] == "geneassignment":  # accession // symbol // ... /// accession // ...
         found = genes.str.findall(r"(?:^|/// )[^/]* // ([^ /]+)")
     else:
         found = genes.str.split(r"\s*(?:///|,)\s*", regex=True)
-    genes = found.map(lambda names: names[0] if len(set(names)) == 1 and names[0] != "---" else "")
+    return found.map(lambda names: names[0] if len(set(names)) == 1 and names[0] != "---" else "")
+
+
+def read_platform(path: Path) -> dict[str, str]:
+    """Each probe's gene, from a GPL file or any table of probes; empty for none or several."""
+    layout = find_layout(path, _table_start(path))
+    names = column_names(layout)
+    field = _gene_column(["", *name_keys(names[1:])])
+    if field is None:
+        raise InputError(f"{path}: It has no column of genes, such as 'Gene Symbol'. Add one.")
+    batches = read_batches(path, layout, [0, field], [], lambda row: True)
+    table = pd.concat([batch.to_pandas() for batch in batches], ignore_index=True)
+    genes = genes_of_probes(table.set_axis(["", names[field]], axis=1))
+    assert genes is not None
     return dict(zip(table.iloc[:, 0].str.strip(), genes, strict=True))

@@ -36,6 +36,11 @@ class _Columns:
     directed: bool
 
 
+def _padded(rows: list[list[str]], width: int) -> pd.DataFrame:
+    """Short rows are filled up with empty cells, and long ones are cut."""
+    return pd.DataFrame([(row + [""] * width)[:width] for row in rows], columns=range(width))
+
+
 def _columns(layout: Layout) -> _Columns:
     keys = [name_key(name) for name in column_names(layout)]
     for names in (_BIOGRID, _OMNIPATH):
@@ -47,7 +52,7 @@ def _columns(layout: Layout) -> _Columns:
     has_header, ends = len(ends) == 2 or bool(weight), ends if len(ends) == 2 else [0, 1]
     if not weight and layout.width == 3 and ends == [0, 1]:
         weight = [2]
-    rows = pd.DataFrame([layout.header, *layout.body]).reindex(columns=range(layout.width))
+    rows = _padded([layout.header, *layout.body], layout.width)
     if set(weight) & set(ends):
         raise InputError("It lacks a column of genes. Give two genes on each row, then any weight.")
     if weight:
@@ -75,7 +80,7 @@ def _read_edges(path: Path, layout: Layout, columns: _Columns) -> GeneNetwork:
         return np.asarray(np.array(known, np.int32)[coded.indices.to_numpy()])
 
     def take_short_row(text: str) -> bool:
-        short.append(split(text, layout.separator) + [""] * layout.width)
+        short.append(split(text, layout.separator))
         return True
 
     layout, edges = replace(layout, skip=layout.skip - (not columns.has_header)), 0
@@ -84,7 +89,7 @@ def _read_edges(path: Path, layout: Layout, columns: _Columns) -> GeneNetwork:
             raise InputError(f"It has over {MOST_EDGES:,} edges. Keep the strongest.")
         weights = batch[2].fill_null(0).to_numpy() if columns.weight else np.ones(len(batch), "f4")
         parts.append([numbered(batch[0]), numbered(batch[1]), weights])
-    rest = pd.DataFrame(short).reindex(columns=range(layout.width)).astype(str)
+    rest = _padded(short, layout.width)
     weights = (
         to_numbers(rest[columns.weight[0]]).fillna(0) if columns.weight else np.ones(len(rest))
     )

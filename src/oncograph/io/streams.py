@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import chardet
 import pandas as pd
 import pyarrow as pa
 
@@ -17,7 +18,10 @@ from oncograph.errors import InputError, about
 
 MOST_BYTES = 20 * 10**9
 MOST_LINE = 16 * 10**6
+# The bytes that tell a file's encoding: all of any clinical table, and the start of a matrix.
+WHOLE_TABLE, SAMPLE = 1 << 26, 1 << 16
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _CODECS = {".gz": "gzip", ".bgz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
@@ -58,7 +62,9 @@ def opened(path: Path, suffix: str | None = None) -> Iterator[pa.NativeFile]:
             with pa.input_stream(source, _CODECS.get(suffix)) as stream:
                 yield stream
         except UnicodeDecodeError as error:
-            raise InputError("It is not UTF-8 text. Save it as a UTF-8 CSV or TSV file.") from error
+            raise InputError(
+                "Its text cannot be decoded. Save it as a UTF-8 CSV or TSV file."
+            ) from error
         except DAMAGE as error:
             raise InputError(
                 f"It cannot be read, and may be damaged or cut off ({error}). "
@@ -70,10 +76,23 @@ def opened(path: Path, suffix: str | None = None) -> Iterator[pa.NativeFile]:
             ) from error
 
 
-@contextmanager
-def opened_text(path: Path, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
+def _encoding(path: Path, sample: int = SAMPLE) -> str:
+    """UTF-8, or what Excel saves text in, judged by the first `sample` bytes."""
     with opened(path) as stream:
-        yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
+        start = stream.read(sample)
+    found = chardet.detect(start, max_bytes=sample, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError(f"{path}: It is not text. Save it as a CSV or TSV file.")
+    return found
+
+
+@contextmanager
+def opened_text(
+    path: Path, errors: str = "strict", sample: int = SAMPLE
+) -> Iterator[io.TextIOWrapper]:
+    encoding = _encoding(path, sample)
+    with opened(path) as stream:
+        yield io.TextIOWrapper(stream, encoding, errors)
 
 
 def lines_of(text: IO[str], most: int) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A table with a header, from text, a workbook or Parquet."""
+"""Tables with a header, from text, a workbook, or the files of R and other programs."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,22 +8,49 @@ import pandas as pd
 from oncograph.errors import InputError, about
 from oncograph.io.cells import name_key
 from oncograph.io.delimited import column_names, find_layout, read_rows
-from oncograph.io.matrices.frames import as_text, read_parquet
-from oncograph.io.workbooks import as_delimited
+from oncograph.io.frames import FRAME_SUFFIXES, read_frame, text_table
+from oncograph.io.streams import WHOLE_TABLE, require_file
+from oncograph.io.workbooks import as_delimited, is_workbook, read_sheets
 
 Headings = Mapping[str, tuple[str, ...]]
 
 
+def _read_delimited(path: Path) -> pd.DataFrame:
+    layout = find_layout(path, sample=WHOLE_TABLE)
+    table = read_rows(path, layout).iloc[1:]
+    return table.set_axis(column_names(layout), axis=1).reset_index(drop=True)
+
+
+def _read_workbook(path: Path) -> dict[str, pd.DataFrame]:
+    """Sheets of notes and figures are passed over, unless there are no others."""
+    tables, faults = {}, []
+    for name, sheet in read_sheets(path).items():
+        try:
+            with as_delimited(sheet, path) as text:
+                tables[f"sheet {name}"] = _read_delimited(text)
+        except InputError as fault:
+            faults.append(fault)
+    if not tables:
+        raise faults[0]
+    return tables
+
+
+def is_text(path: Path) -> bool:
+    return path.suffix.lower() not in FRAME_SUFFIXES and not is_workbook(path)
+
+
+def read_named_tables(path: Path) -> dict[str, pd.DataFrame]:
+    """Each table of a file, under its name there. Every cell is text."""
+    require_file(path)
+    with about(path):
+        if path.suffix.lower() in FRAME_SUFFIXES:
+            return {"": text_table(read_frame(path))}
+        return _read_workbook(path) if is_workbook(path) else {"": _read_delimited(path)}
+
+
 def read_table(path: Path) -> pd.DataFrame:
-    """Every cell as text."""
-    if path.suffix.lower() == ".parquet":
-        with about(path):
-            return as_text(read_parquet(path))
-    with as_delimited(path) as text:
-        layout = find_layout(text)
-        table = read_rows(text, layout).iloc[1:]
-    table.columns = column_names(layout)
-    return table.reset_index(drop=True)
+    """A file's first table. Every cell is text."""
+    return next(iter(read_named_tables(path).values()))
 
 
 def choose_columns(table: pd.DataFrame, headings: Headings, mend: str) -> pd.DataFrame:

@@ -38,6 +38,11 @@ def _rank(path: Path) -> tuple[bool, bool, bool, int]:
 
 def read_study(folder: Path) -> Matrix:
     found = _described(folder) or files_under(folder, r"data_(mrna|expression|rna_seq).*")
+    # A study may keep normal tissue's expression, with meta files of its own, in a subfolder.
+    studies = {meta.parent for meta in files_under(folder, r"meta_study\.txt")}
+    found = [path for path in found if path.parent in studies] or [
+        path for path in found if path.parent == folder or path.parent.name.lower() != "normals"
+    ]
     if not found:
         raise InputError("This cBioPortal study has no expression file. Choose another study.")
     if len({path.parent for path in found}) > 1:

@@ -1,75 +1,109 @@
-"""Matrices in Parquet and in AnnData's h5ad."""
+"""A matrix from a DataFrame, whose cells may be numbers, text or a mixture."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy import sparse
+from pyarrow import compute
 
 from oncograph.errors import InputError, examples
-from oncograph.io.matrices.matrix import Matrix, check_size, id_column, value_columns
+from oncograph.io.cells import names_a_trait, uses_decimal_comma
+from oncograph.io.frames import as_text, cell_text, with_index_columns
+from oncograph.io.limits import check_size
+from oncograph.io.matrices.columns import NUMBER, Rows, assemble, find_columns, require_values
+from oncograph.io.matrices.matrix import Matrix
+from oncograph.stats.outcome import Array
+from oncograph.vocabulary.cells import MISSING
+
+_PLAIN_NUMBER = r"(?i)[+-]?((\d+{mark}?\d*|{mark}\d+)(e[+-]?\d+)?|inf(inity)?)"
+_HEAD_ROWS = 20
 
 
-def read_parquet(path: Path) -> pd.DataFrame:
-    """With any index that pandas stored as the first column."""
-    from pyarrow import parquet
-
-    try:
-        size = parquet.read_metadata(path)
-        check_size(size.num_rows, size.num_columns)
-        table = pd.read_parquet(path)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"It cannot be read as Parquet ({error}). Save it again.") from error
-    if (
-        table.index.name is None
-        and table.index.dtype.kind in "iu"
-        and table.select_dtypes(exclude="number").shape[1]
-    ):
-        return table.rename(columns=str)  # the index only numbers the rows
-    ids = pd.DataFrame({table.index.name or "": table.index}, table.index)
-    return pd.concat([ids, table], axis=1).rename(columns=str)
+def first_rows(table: pd.DataFrame) -> Rows:
+    cells = table.iloc[:_HEAD_ROWS].to_numpy(object)
+    return [list(map(cell_text, row)) for row in np.where(pd.isna(cells), "", cells)]
 
 
-def read_parquet_matrix(path: Path) -> Matrix:
-    table = read_parquet(path)
-    names, body = table.columns.tolist(), table[:20].to_numpy().astype(str).tolist()
-    label = id_column(names, body)
-    values = table.iloc[:, value_columns(names, body, label)]
-    if len(text := values.select_dtypes(exclude="number").columns):
-        raise InputError(f"There is text among the values, in {examples(text)}. Drop such columns.")
-    rows = table.iloc[:, label].astype(str).tolist()
-    return Matrix(
-        names[label], rows, values.columns.tolist(), values.to_numpy(np.float32, na_value=np.nan)
+def _parse(table: pd.DataFrame) -> tuple[Array, Array, Array]:
+    """Columns of text as numbers; where a cell holds words; and where it could not be read."""
+    columns = [pa.chunked_array(pa.array(c.astype("string[pyarrow]"))) for _, c in table.items()]
+    chunks = [chunk.cast(pa.large_string()) for column in columns for chunk in column.chunks]
+    cells = compute.utf8_trim_whitespace(pa.concat_arrays(chunks)).fill_null("")
+    commas = cells.filter(compute.match_substring(cells, ","))
+    mark = "," if uses_decimal_comma(pd.Series(commas[:5000].to_pylist(), dtype=str)) else "."
+    plain = compute.match_substring_regex(cells, f"^({_PLAIN_NUMBER.format(mark=f'[{mark}]')})$")
+    numbers = compute.replace_substring(cells.filter(plain), mark, ".").cast(pa.float32())
+
+    rest, is_plain = cells.filter(compute.invert(plain)), np.asarray(plain)
+    missing = compute.or_(
+        compute.is_in(compute.utf8_lower(rest), pa.array(MISSING, pa.large_string())),
+        compute.match_substring_regex(rest, r"^\[.*\]$"),
     )
+    values, unread = np.full(len(cells), np.nan, np.float32), np.zeros(len(cells), bool)
+    values[is_plain], unread[~is_plain] = numbers, ~np.asarray(missing)
+    is_word = unread.copy()
+    is_word[~is_plain] &= ~np.asarray(compute.match_substring_regex(rest, f"^({NUMBER})$"))
+    values, is_word, unread = (a.reshape(table.shape, order="F") for a in (values, is_word, unread))
+    return values, is_word, unread
 
 
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    return table.astype(object).where(table.notna(), "").astype(str).reset_index(drop=True)
+def _read_cells(table: pd.DataFrame) -> tuple[Array, Array, Array]:
+    """As `_parse`, for columns of any type."""
+    numeric = np.array([kind.kind in "iuf" for kind in table.dtypes])
+    is_word, unread = np.zeros(table.shape, bool), np.zeros(table.shape, bool)
+    values = np.empty(table.shape, np.float32)
+    values[:, numeric] = table.loc[:, numeric].to_numpy(np.float32, na_value=np.nan)
+    if not numeric.all():
+        values[:, ~numeric], is_word[:, ~numeric], unread[:, ~numeric] = _parse(
+            table.loc[:, ~numeric]
+        )
+    return values, is_word, unread
 
 
-def read_h5ad(path: Path) -> Matrix:
-    """`X`, with `obs` as a clinical table."""
-    try:
-        import anndata
-    except ImportError as error:
-        raise InputError("An h5ad file needs anndata. Install oncograph's `h5ad` extra.") from error
-    try:
-        outline = anndata.read_h5ad(path, backed="r")
-        outline.file.close()
-        check_size(*outline.shape)
-        data = anndata.read_h5ad(path)
-        values = data.X[:]
-    except (OSError, KeyError, TypeError) as error:
-        raise InputError(f"It has no readable matrix X ({error}). Save it again.") from error
-    values = values.toarray() if sparse.issparse(values) else values
-    samples = data.obs_names.tolist()
-    facts = as_text(data.obs.reset_index(names="sample", allow_duplicates=True))
-    return Matrix(
-        "",
-        data.var_names.tolist(),
-        samples,
-        np.asarray(values, np.float32).T,
-        repeats=True,
-        tables={path: facts} if data.obs.shape[1] else {},
-    )
+def _lines_of_text(values: Array, is_word: Array, headings: list[str]) -> Array:
+    """The rows that hold mostly words. Those of a trait may hold few, as an age of `>89`."""
+    words, numbers = is_word.sum(axis=1), (~np.isnan(values)).sum(axis=1)
+    found = words > numbers
+    for line in np.flatnonzero((words > 0) & ~found):
+        found[line] = names_a_trait(headings[line])
+    return np.asarray(found)
+
+
+def matrix_from_table(table: pd.DataFrame) -> Matrix:
+    """The matrix of a table that has its ids in a column."""
+    names = table.columns.tolist()
+    columns = find_columns(names, first_rows(table))
+    ids = np.array(as_text(table.iloc[:, [columns.label]]).iloc[:, 0], object)
+    places = np.array(columns.numbers)
+    values, is_word, unread = _read_cells(table.iloc[:, places])
+    text_rows = np.zeros(len(ids), bool)
+    if unread.any():
+        text_columns = _lines_of_text(values.T, is_word.T, [names[n] for n in places])
+        texts = sorted([*columns.texts, *places[text_columns]])
+        places, values, is_word, unread = (
+            whole[..., ~text_columns] for whole in (places, values, is_word, unread)
+        )
+        columns = replace(columns, texts=texts, numbers=places.tolist())
+        text_rows = _lines_of_text(values, is_word, ids.tolist())
+        for row, column in np.argwhere(unread & ~text_rows[:, None])[:1]:
+            raise InputError(
+                f"There is text among the values: {str(table.iat[row, places[column]])[:60]!r} in "
+                f"row {ids[row]!r}, column {names[places[column]]!r}. Replace it with a number, "
+                "or leave the cell empty."
+            )
+    kept = ~text_rows & ((ids != "") | ~np.isnan(values).all(axis=1))
+    require_values(kept.sum() * len(places))
+    facts = as_text(table.iloc[kept, columns.texts])
+    matrix = assemble(columns, ids[kept].tolist(), values if kept.all() else values[kept], facts)
+    if not text_rows.any():
+        return matrix
+    note = f"Rows of text, which are not expression: {examples(ids[text_rows], 10)}."
+    facts = as_text(table.iloc[text_rows, places].set_axis(ids[text_rows]).T)
+    return replace(matrix, column_facts=facts, notes=(*matrix.notes, note))
+
+
+def matrix_from_frame(frame: pd.DataFrame) -> Matrix:
+    """The matrix of a DataFrame, either way round, with ids in its index or in a column."""
+    check_size(*frame.shape)
+    return matrix_from_table(with_index_columns(frame))

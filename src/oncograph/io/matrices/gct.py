@@ -10,7 +10,8 @@ import pandas as pd
 from oncograph.errors import InputError
 from oncograph.io.cells import name_key
 from oncograph.io.delimited import MOST_PREAMBLE, find_layout, split
-from oncograph.io.matrices.matrix import Matrix, check_size
+from oncograph.io.limits import check_size
+from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.matrices.text import read_values
 from oncograph.io.streams import lines_of, opened_text
 

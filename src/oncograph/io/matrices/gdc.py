@@ -13,7 +13,8 @@ from oncograph.errors import InputError, about, examples
 from oncograph.io.archives import files_under
 from oncograph.io.cells import name_key
 from oncograph.io.delimited import Layout, find_layout
-from oncograph.io.matrices.matrix import Matrix, check_size
+from oncograph.io.limits import check_size
+from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.matrices.text import read_values
 from oncograph.io.tables import choose_columns, read_columns, read_table
 

@@ -1,28 +1,16 @@
-"""An expression matrix as a file holds it, and which of a table's columns are part of it."""
+"""An expression matrix as a file holds it."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from oncograph.errors import InputError
-from oncograph.io.cells import name_key
+from oncograph.errors import InputError, examples
+from oncograph.io.cells import printable
+from oncograph.io.frames import as_text
 from oncograph.stats.outcome import Array
-
-MOST_VALUES, MOST_ROWS = 2_000_000_000, 1_000_000
-
-_GENE_IDS = frozenset(
-    {"gene", "geneid", "genename", "genesymbol", "symbol", "name", "hugosymbol", "idref"}
-    | {"entrez", "entrezid", "entrezgeneid", "ensemblid", "ensemblgeneid"}
-)
-# Columns that describe a gene. Some hold numbers, and would pass for samples.
-_ANNOTATIONS = (
-    _GENE_IDS
-    | {"genetype", "genebiotype", "chr", "chromosome", "start", "end", "strand", "length"}
-    | {"description", "comment", "comments", "note", "notes", "remarks"}
-    | {"chrom", "genelength", "effectivelength", "biotype", "transcriptids"}
-)
 
 
 @dataclass(frozen=True)
@@ -31,6 +19,9 @@ class Matrix:
 
     `tables` are the clinical tables that came with them, the most trusted first. With `repeats`,
     the format gives a gene several rows by design. `platform` is the array that a series names.
+
+    Text among the values may describe genes or samples, according to which way round the file is.
+    `row_facts` holds it with a row for each of `rows`, and `column_facts` for each of `columns`.
     """
 
     corner: str
@@ -41,45 +32,40 @@ class Matrix:
     platform: str = ""
     tables: dict[Path, pd.DataFrame] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    row_facts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    column_facts: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def __post_init__(self) -> None:
+        # These names go into SVG and GraphML, whichever reader found them.
+        for ids in (self.rows, self.columns):
+            if not "".join(ids).isprintable():
+                ids[:] = map(printable, ids)
 
     def transposed(self) -> "Matrix":
-        return replace(self, rows=self.columns, columns=self.rows, values=self.values.T)
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows > MOST_ROWS or rows * columns > MOST_VALUES:
-        raise InputError(
-            f"It has over {MOST_ROWS:,} rows or {MOST_VALUES:,} values. Give one row for each "
-            "gene, or fewer samples."
+        return replace(
+            self,
+            rows=self.columns,
+            columns=self.rows,
+            values=self.values.T,
+            row_facts=self.column_facts,
+            column_facts=self.row_facts,
         )
 
+    def sample_table(self, names: Iterable[str] = ()) -> pd.DataFrame:
+        """With genes in rows, a clinical table of the samples' text and the rows called `names`."""
+        wanted = set(names)
+        places = [place for place, name in enumerate(self.rows) if name in wanted]
+        numbers = pd.DataFrame(self.values[places].T, columns=[self.rows[n] for n in places])
+        ids = pd.DataFrame({"sample": self.columns})
+        return as_text(pd.concat([ids, self.column_facts, numbers], axis=1))
 
-def id_column(names: list[str], body: list[list[str]]) -> int:
-    """The first column, unless it holds values or only numbers the rows, as pandas and R do."""
-    first = [row[0] for row in body]
-    keys = [name_key(name) for name in names]
-    if (
-        keys[0]
-        and keys[0] not in _GENE_IDS
-        and not any(map(re.compile("[A-Za-z]{3}").search, first))
-    ):
-        return next((field for field, key in enumerate(keys) if key in _GENE_IDS), 0)
-    counts_rows = any(first == [str(n + start) for n in range(len(first))] for start in (0, 1))
-    second_is_text = any(re.search("[A-Za-z]{3}", row[1]) for row in body if row[1:])
-    return int(counts_rows and not names[0] and (second_is_text or keys[1] in _GENE_IDS))
-
-
-def value_columns(names: list[str], body: list[list[str]], label: int) -> list[int]:
-    fields = [
-        field
-        for field, name in enumerate(names)
-        if field != label
-        and (field or name)
-        and name_key(name) not in _ANNOTATIONS
-        and (name or any(row[field:] and row[field] for row in body))
-    ]
-    if not fields or not body:
-        raise InputError("It holds no values. Give a matrix of genes by samples.")
-    if not all(names[field] for field in fields):
-        raise InputError("A column of values has no name. Give each one in the header.")
-    return fields
+    def require_gene_names(self) -> None:
+        """With genes in rows, refuse row numbers, which would pass for Entrez ids."""
+        numbers = [int(name) for name in self.rows if name.isdecimal() and len(name) < 10]
+        # 1, 2 and 3 are Entrez ids, and 4 is none.
+        enough = len(numbers) > max(3, len(self.rows) / 2)
+        if enough and min(numbers) <= 1 and (np.diff(np.sort(numbers)) == 1).all():
+            raise InputError(
+                f"Its genes are only numbered ({examples(self.rows)}), and have no names. "
+                "Save it again with the genes' symbols or ids as the first column."
+            )

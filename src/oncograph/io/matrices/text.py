@@ -1,17 +1,21 @@
 """Matrices in delimited text: plain ones, and those of Xena, cBioPortal and Firehose."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from pyarrow import compute
 
-from oncograph.errors import InputError, examples
-from oncograph.io.cells import MISSING, name_key
-from oncograph.io.delimited import Layout, column_names, read_batches
-from oncograph.io.matrices.matrix import Matrix, check_size, id_column, value_columns
+from oncograph.io.cells import name_keys
+from oncograph.io.delimited import CellError, Layout, column_names, find_layout, read_batches
+from oncograph.io.limits import check_size
+from oncograph.io.matrices.columns import assemble, find_columns
+from oncograph.io.matrices.frames import matrix_from_table
+from oncograph.io.matrices.matrix import Matrix
+from oncograph.io.streams import WHOLE_TABLE
 from oncograph.stats.outcome import Array
 
 # What Firehose's second header row may call a column, the most useful first.
@@ -39,7 +43,7 @@ def read_values(
         block = batch.select(range(len(labels), batch.num_columns)).to_tensor(
             null_to_nan=True, row_major=False
         )
-        kept = (text != "").any(axis=1) | ~np.isnan(block.to_numpy()).all(axis=1)
+        kept = (text[:, 0] != "") | ~np.isnan(block.to_numpy()).all(axis=1)
         check_size(rows := len(values) + int(kept.sum()), len(fields))
         # Growing in place spares the second copy that joining blocks would take.
         values.resize((rows, len(fields)), refcheck=False)
@@ -48,45 +52,38 @@ def read_values(
     return np.concatenate(ids), values
 
 
-def _with_entrez(ids: Array) -> list[str]:
-    """cBioPortal's symbols may be blank or repeated; its Entrez id then tells the gene."""
-    counts, named = Counter(ids[:, 0]), []
-    for symbol, *entrez in ids:
-        symbol = "" if symbol.lower() in MISSING else symbol
-        if (counts[symbol] > 1 or not symbol) and entrez and entrez[0].lstrip("0").isdigit():
-            symbol = f"{symbol or '?'}|{entrez[0]}"
-        named.append(symbol)
-    return named
-
-
-def _firehose_columns(layout: Layout) -> tuple[list[int], str] | None:
+def _read_firehose(path: Path, layout: Layout) -> Matrix | None:
     """The columns of one quantity, where a second header row names the quantities."""
-    keys = [name_key(cell) for cell in layout.body[0]] if layout.body else []
-    if quantity := next((name for name in _QUANTITIES if name in keys[1:]), None):
-        fields = [field for field, key in enumerate(keys) if field and key == quantity]
-        return fields, f"Took the columns of {layout.body[0][fields[0]]}."
-    return None
+    keys = name_keys(layout.body[0]) if layout.body else []
+    quantity = next((name for name in _QUANTITIES if name in keys[1:]), None)
+    if quantity is None:
+        return None
+    fields = [field for field, key in enumerate(keys) if field and key == quantity]
+    ids, values = read_values(path, replace(layout, skip=layout.skip + 1), [0], fields)
+    names, note = column_names(layout), f"Took the columns of {layout.body[0][fields[0]]}."
+    samples = [names[field] for field in fields]
+    return Matrix(names[0], ids[:, 0].tolist(), samples, values, repeats=True, notes=(note,))
+
+
+def _read_cell_by_cell(path: Path) -> Matrix:
+    """The slower way, for rows of text and for columns whose text begins far down."""
+    layout, batches, rows = find_layout(path, sample=WHOLE_TABLE), [], 0
+    for batch in read_batches(path, layout, list(range(layout.width)), []):
+        rows += batch.num_rows
+        check_size(rows, layout.width)
+        batches.append(batch)
+    table = pa.Table.from_batches(batches).to_pandas(types_mapper=pd.ArrowDtype)
+    return matrix_from_table(table.set_axis(column_names(layout), axis=1))
 
 
 def read_text_matrix(path: Path, layout: Layout) -> Matrix:
-    """Read a table with ids in its header and first column, and numbers elsewhere."""
-    names, notes = column_names(layout), list[str]()
-    keys, label = [name_key(name) for name in names], id_column(names, layout.body)
-    if firehose := _firehose_columns(layout):
-        fields, layout = firehose[0], replace(layout, skip=layout.skip + 1)
-        notes.append(firehose[1])
-    else:
-        fields = value_columns(names, layout.body, label)
-    if keys[label] == "hugosymbol":
-        entrez = [field for field, key in enumerate(keys) if key == "entrezgeneid"]
-        ids, values = read_values(path, layout, [label, *entrez], fields)
-        rows = _with_entrez(ids)
-    else:
-        ids, values = read_values(path, layout, [label], fields)
-        rows = ids[:, 0].tolist()
-    repeats = keys[label] == "hugosymbol" or keys[:2] == ["name", "description"] or bool(firehose)
-    if "" in rows and not repeats:
-        first = values[rows.index("")][:3]
-        raise InputError(f"A row of values has no id: {examples(first)}. Name it or delete it.")
-    columns = [names[field] for field in fields]
-    return Matrix(names[label], rows, columns, values, repeats, notes=tuple(notes))
+    """Read a table with ids in its header and in one column, and numbers in most others."""
+    if firehose := _read_firehose(path, layout):
+        return firehose
+    columns = find_columns(column_names(layout), layout.body)
+    try:
+        text, values = read_values(path, layout, [columns.label, *columns.texts], columns.numbers)
+    except CellError:
+        return _read_cell_by_cell(path)
+    facts = pd.DataFrame(text[:, 1:], columns=[columns.names[n] for n in columns.texts], dtype=str)
+    return assemble(columns, text[:, 0].tolist(), values, facts)

@@ -121,7 +121,8 @@ class DRGCN(Network, PooledGeneModel):
         scores = self._fit_genes(X, cohort)
         links = self.gene_weights(self.genes_, self.cohorts_)
         self.weighted_ = pd.Index(self.genes_).get_indexer(links.index)
-        self.gene_weights_ = (links / (links**2).to_numpy().mean() ** 0.5).to_numpy(np.float32)
+        scaled = links / (links**2).to_numpy().mean() ** 0.5
+        self.gene_weights_ = np.ascontiguousarray(scaled, np.float32)  # as it is once loaded
         terms = self._clinical_terms(X, cohort, cancer_type=self.cancer_type)
         device, rng = choose_device(self.device), np.random.default_rng(self.random_state)
         expression, gene_weights, clinical = (

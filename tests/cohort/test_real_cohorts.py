@@ -115,7 +115,7 @@ def test_a_breast_model_carries_over_to_a_microarray(real, run, tmp_path):
         ("gct/test_l1000.gct", (20, 300)),
         ("r_output/tcga.kegg.enrichscore.txt", (274, 40)),
         ("r_output/brca_male.csv", "duplicate sample ids"),
-        ("r_output/processed_squamous_done.txt", "text among the values"),
+        ("r_output/processed_squamous_done.txt", "no sample ids"),
         ("featurecounts/featureCounts.txt", (6, 400)),
         ("excel_mangled/P53.txt", (50, 503)),
         ("excel_mangled/removed_data_RNA_Seq_expression_median.txt", (118, 3)),

@@ -191,6 +191,8 @@ def write_study(folder):
         write(folder / f"data_mrna_{name}.txt", tabbed(values.replace("gene", "Hugo_Symbol")))
         meta = f"genetic_alteration_type: MRNA_EXPRESSION\ndata_filename: data_mrna_{name}.txt\n"
         write(folder / f"meta_mrna_{name}.txt", meta)
+        write(folder / "normals" / f"meta_mrna_{name}.txt", meta)
+        write(folder / "normals" / f"data_mrna_{name}.txt", tabbed("Hugo_Symbol n1/TP53 9"))
     write(folder / "._meta_mrna.txt", "\0\5")
     write(folder / "data_clinical_sample.txt", tabbed("#a b/#1 1/SAMPLE_ID PATIENT_ID/s1 2/s2 1"))
     patients = "#a b c/#1 1 1/PATIENT_ID OS_STATUS OS_MONTHS/1 0:LIVING 20/2 1:DECEASED 9.5"

@@ -93,7 +93,8 @@ def test_each_other_name_reads_as_its_file_does(server, run):
 @pytest.mark.parametrize(
     ("name", "reply", "cause"),
     [
-        ("hallmark", 403, "answered 403"),
+        ("hallmark", 403, "answered 403; check the name"),
+        ("hallmark", 503, "answered 503, so it is busy"),
         ("hallmark", (GMT, 5000), "broke off"),
         ("hallmark", b"\n<!DOCTYPE html>\t<html>reCAPTCHA</html>", "web page"),
         ("hallmark", b"Something is not entirely good:\n", "not entirely good"),
@@ -113,6 +114,7 @@ def test_a_bad_download_never_enters_the_cache(server, refuse, cache, name, repl
 def test_a_passing_fault_is_retried(server):
     server.files[HALLMARK] = [504, (GMT[:9], len(GMT)), GMT]
     assert og.read_gene_sets("hallmark") == {"SET": ["TP53", "EGFR"]}
+    assert server.agents == {f"oncograph/{og.__version__}"}
 
 
 def test_offline_the_message_says_where_to_put_the_file(refuse):

@@ -11,6 +11,7 @@ from oncograph.io.frames import text_table
 from oncograph.io.geo import is_series, read_series
 from oncograph.io.reshaping import with_patients_in_rows, without_geo_habits
 from oncograph.io.tables import is_text, read_named_tables
+from oncograph.io.unreadable import refuse_unreadable
 
 # Marks, in `attrs`, a table that the user cannot be asked to correct.
 PUBLISHED = "published"
@@ -64,6 +65,7 @@ def table_from_frame(frame: pd.DataFrame, turn: bool = True) -> pd.DataFrame:
 
 def _read_file(path: Path, source: Path) -> dict[Path, pd.DataFrame]:
     """The file's tables, named after `source`. Only their ids can tell which has the patients."""
+    refuse_unreadable([path])
     if is_text(path) and is_series(path):
         samples = read_series(path).samples
         samples.attrs[PUBLISHED] = True

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from oncograph.errors import about
-from oncograph.io.archives import as_folder, is_archive
+from oncograph.errors import InputError, about
+from oncograph.io.archives import as_folder, files_under, is_archive
 from oncograph.io.clinical import tables_in
 from oncograph.io.delimited import find_layout
 from oncograph.io.frames import FRAME_SUFFIXES, read_frame
@@ -15,20 +15,45 @@ from oncograph.io.matrices.annotated import read_h5ad
 from oncograph.io.matrices.frames import matrix_from_frame
 from oncograph.io.matrices.gct import read_gct
 from oncograph.io.matrices.matrix import Matrix
+from oncograph.io.matrices.per_sample import (
+    is_quantification,
+    quantifications_under,
+    read_quantifications,
+)
+from oncograph.io.matrices.r import read_r_matrix
 from oncograph.io.matrices.series import read_series_matrix
 from oncograph.io.matrices.text import read_text_matrix
+from oncograph.io.r_objects import R_SUFFIXES
 from oncograph.io.streams import first_line, require_file
+from oncograph.io.unreadable import refuse_unreadable
 from oncograph.io.workbooks import as_delimited, is_workbook, read_sheets, sheet_of_values
 
 
 def is_one_cohort(folder: Path) -> bool:
-    return cbioportal.is_study(folder) or gdc.is_download(folder)
+    return (
+        cbioportal.is_study(folder)
+        or gdc.is_download(folder)
+        or bool(quantifications_under(folder))
+    )
+
+
+def _matrix_in(folder: Path, source: Path) -> Matrix:
+    if cbioportal.is_study(folder):
+        return cbioportal.read_study(folder)
+    if gdc.is_download(folder):
+        return gdc.read_download(folder, source)
+    if files := quantifications_under(folder):
+        return read_quantifications(files)
+    refuse_unreadable(files_under(folder, r".*(?<!\.pdf)(?<!\.docx)"))  # a study's papers
+    raise InputError(
+        "This folder is neither a GDC download nor a cBioPortal study, and has no files of RSEM or "
+        "salmon. Name the file in it that holds the matrix."
+    )
 
 
 def _read_folder(path: Path) -> Matrix:
     with as_folder(path) as folder:
-        study = cbioportal.is_study(folder)
-        matrix = cbioportal.read_study(folder) if study else gdc.read_download(folder, path)
+        matrix = _matrix_in(folder, path)
         return replace(matrix, tables=matrix.tables | tables_in(folder, path))
 
 
@@ -58,9 +83,14 @@ def read_matrix(path: Path) -> Matrix:
         if path.is_dir() or is_archive(path):
             return _read_folder(path)
         require_file(path)
+        refuse_unreadable([path])
         suffix = path.suffix.lower()
         if suffix in FRAME_SUFFIXES:
             return matrix_from_frame(read_frame(path))
+        if suffix in R_SUFFIXES:
+            return read_r_matrix(path)
+        if is_quantification(path):
+            return read_quantifications([path])
         if suffix == ".h5ad":
             return read_h5ad(path)
         return _read_workbook(path) if is_workbook(path) else _read_text(path)

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from oncograph.errors import InputError
-from oncograph.io.cells import printable
+from oncograph.io.cells import names_a_trait, printable
 from oncograph.io.limits import check_size
 
 # The program that writes each kind of file, and pyreadstat's reader of it.
@@ -62,6 +62,11 @@ def with_index_columns(frame: pd.DataFrame) -> pd.DataFrame:
     index = frame.index.set_names([None] * frame.index.nlevels).to_frame(index=False)
     index.columns = ["" if name is None else str(name) for name in frame.index.names]
     return pd.concat([index, _with_plain_headings(frame).reset_index(drop=True)], axis=1)
+
+
+def describes_patients(frame: pd.DataFrame) -> bool:
+    """Whether some heading reads like `age`. A lone `t` is more likely a gene's test statistic."""
+    return any(len(heading) > 1 and names_a_trait(heading) for heading in map(str, frame))
 
 
 def cell_text(cell: object) -> str:

@@ -21,7 +21,7 @@ MOST_LINE = 16 * 10**6
 # The bytes that tell a file's encoding: all of any clinical table, and the start of a matrix.
 WHOLE_TABLE, SAMPLE = 1 << 26, 1 << 16
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 _CODECS = {".gz": "gzip", ".bgz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 DAMAGE = (OSError, EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 

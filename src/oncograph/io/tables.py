@@ -8,7 +8,8 @@ import pandas as pd
 from oncograph.errors import InputError, about
 from oncograph.io.cells import name_key
 from oncograph.io.delimited import column_names, find_layout, read_rows
-from oncograph.io.frames import FRAME_SUFFIXES, read_frame, text_table
+from oncograph.io.frames import FRAME_SUFFIXES, describes_patients, read_frame, text_table
+from oncograph.io.r_objects import R_SUFFIXES, Experiment, read_r_objects
 from oncograph.io.streams import WHOLE_TABLE, require_file
 from oncograph.io.workbooks import as_delimited, is_workbook, read_sheets
 
@@ -35,14 +36,26 @@ def _read_workbook(path: Path) -> dict[str, pd.DataFrame]:
     return tables
 
 
+def _read_r(path: Path) -> dict[str, pd.DataFrame]:
+    """Beside tables of patients, the matrices and tables of genes are passed over."""
+    frames = {
+        name: found.samples if isinstance(found, Experiment) else found
+        for name, found in read_r_objects(path).items()
+    }
+    of_patients = {name: frame for name, frame in frames.items() if describes_patients(frame)}
+    return {name: text_table(frame) for name, frame in (of_patients or frames).items()}
+
+
 def is_text(path: Path) -> bool:
-    return path.suffix.lower() not in FRAME_SUFFIXES and not is_workbook(path)
+    return path.suffix.lower() not in (*FRAME_SUFFIXES, *R_SUFFIXES) and not is_workbook(path)
 
 
 def read_named_tables(path: Path) -> dict[str, pd.DataFrame]:
     """Each table of a file, under its name there. Every cell is text."""
     require_file(path)
     with about(path):
+        if path.suffix.lower() in R_SUFFIXES:
+            return _read_r(path)
         if path.suffix.lower() in FRAME_SUFFIXES:
             return {"": text_table(read_frame(path))}
         return _read_workbook(path) if is_workbook(path) else {"": _read_delimited(path)}

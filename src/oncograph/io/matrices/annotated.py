@@ -1,6 +1,5 @@
 """Values that come with tables of their genes and samples: AnnData, and Bioconductor's classes."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +19,10 @@ from oncograph.stats.outcome import Array
 from oncograph.vocabulary.cells import PREFERRED_UNITS
 
 
-def preferred_layer(names: Iterable[str]) -> str:
-    """The first of the layers or assays in the most useful unit."""
-
-    def rank(name: str) -> int:
-        places = (place for place, word in enumerate(PREFERRED_UNITS) if word in name.lower())
-        return next(places, len(PREFERRED_UNITS))
-
-    return min(names, key=rank)
+def unit_rank(name: str) -> int:
+    """Lowest for the name of a layer or an assay in the most useful unit."""
+    places = (place for place, word in enumerate(PREFERRED_UNITS) if word in name.lower())
+    return next(places, len(PREFERRED_UNITS))
 
 
 def _ids(frame: pd.DataFrame) -> tuple[list[str], list[str]]:
@@ -73,7 +68,7 @@ def matrix_from_anndata(data: Any, source: Path) -> Matrix:
     data = data.to_memory() if data.isbacked else data
     layers, values, notes = [name for name in data.layers if name], data.X, []
     if layers and not _holds_expression(data):
-        layer = preferred_layer(layers)
+        layer = min(layers, key=unit_rank)
         values = data.layers[layer]
         notes.append(f"Took the layer {layer!r}, since X is empty or scaled.")
     elif layers:

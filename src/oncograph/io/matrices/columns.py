@@ -50,8 +50,8 @@ def _could_be_names(cells: list[str]) -> bool:
 def id_column(names: list[str], body: Rows) -> int:
     """The first column, unless it only numbers the rows or holds a trait, and another has ids."""
     keys, first = name_keys(names), _known_cells(body, 0)
-    are_numbers = all(map(_is_number, first))
-    if keys[0] in words.GENE_IDS or (not are_numbers and _are_distinct(first)):
+    are_words = not all(map(_is_number, first)) and keys[0] not in words.PROBE_CLASS
+    if keys[0] in words.GENE_IDS or (are_words and _are_distinct(first)):
         return 0
     # Beside a column headed `id`, one headed `name` is as likely a patient's as a gene's.
     headed_as_id = keys[0] in words.SAMPLE_IDS

@@ -6,15 +6,14 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from oncograph.errors import InputError, about, examples
 from oncograph.io.archives import files_under
 from oncograph.io.cells import name_key
 from oncograph.io.delimited import Layout, find_layout
-from oncograph.io.limits import check_size
 from oncograph.io.matrices.matrix import Matrix
+from oncograph.io.matrices.per_sample import side_by_side
 from oncograph.io.matrices.text import read_values
 from oncograph.io.tables import choose_columns, read_columns, read_table
 
@@ -97,11 +96,6 @@ def _verify(folder: Path, files: list[Path]) -> None:
 def _choose_files(folder: Path) -> tuple[str, dict[str, Path], list[str]]:
     found = {path.name.removesuffix(".gz"): path for path in files_under(folder, _ANY_KIND)}
     kinds = {kind: [n for n in found if re.search(f"{end}$", n)] for kind, end in _KINDS.items()}
-    if not found:
-        raise InputError(
-            "This folder is neither a GDC download nor a cBioPortal study. Name the file in it "
-            "that holds the matrix."
-        )
     kind = max(kinds, key=lambda kind: len(kinds[kind]))
     notes = [f"Took {kind} from {len(kinds[kind]):,} files."]
     if others := len(found) - len(kinds[kind]):
@@ -126,25 +120,9 @@ def read_download(folder: Path, source: Path) -> Matrix:
         notes.append(f"{examples(repeated)} had several files; the first by name is used.")
     sheet = sheet.drop_duplicates("sample")
 
-    genes, values = pd.Index([]), np.empty(0)
-    for column, name in enumerate(sheet.file):
-        sample = read_sample_file(files[name], find_layout(files[name]))
-        if not column:
-            check_size(len(sample.rows), len(sheet))
-            genes, values = (
-                pd.Index(sample.rows),
-                np.empty((len(sheet), len(sample.rows)), np.float32),
-            )
-        order = np.arange(len(genes))
-        if sample.rows != genes.tolist():
-            if sorted(sample.rows) != sorted(genes) or genes.has_duplicates:
-                raise InputError(
-                    f"{files[name]}: It lists other genes than {sheet.file.iloc[0]}. One of them "
-                    "is cut off, or from another GDC release. Download them again."
-                )
-            order = genes.get_indexer(sample.rows)
-        values[column, order] = sample.values[:, 0]
-    tables = {source / "sample sheet": sheet.drop(columns="file")}
-    return Matrix(
-        "", genes.tolist(), sheet["sample"].tolist(), values.T, tables=tables, notes=tuple(notes)
+    matrix = side_by_side(
+        {sample: files[name] for sample, name in zip(sheet["sample"], sheet.file, strict=True)},
+        lambda path: read_sample_file(path, find_layout(path)),
     )
+    tables = {source / "sample sheet": sheet.drop(columns="file")}
+    return replace(matrix, tables=tables, notes=tuple(notes))

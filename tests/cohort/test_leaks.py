@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from oncograph.cohort.gene_rows import clinical_rows
 from oncograph.cohort.genes import shipped_table
-from oncograph.cohort.leaks import clinical_names, disguised_columns
+from oncograph.cohort.leaks import disguised_columns
 
 SYMBOLS = [name for name in shipped_table().rows.symbol if name.startswith("ZNF")][:300]
 
@@ -91,4 +92,4 @@ def test_chance_finds_nothing_among_sparse_counts_of_few_patients(patients):
 def test_clinical_words_count_only_in_ids_of_no_gene():
     clinical = ["riskScore", "Surv_time", "timerecurrence", "DMFS", "futime", "BMI"]
     genes = ["TIMELESS", "OSM", "TTR", "LNCEGFL7OS", "hsa-let-7a", "RP11-34P13.7", "survivin"]
-    assert sorted(clinical_names(clinical + genes, shipped_table())) == sorted(clinical)
+    assert sorted(clinical_rows(clinical + genes, shipped_table())) == sorted(clinical)

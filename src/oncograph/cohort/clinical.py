@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -119,6 +119,17 @@ class Clinical:
         some = copy.copy(self)
         some.patients, some.listed = patients, self.listed[patients]
         return some
+
+    def renamed(self, names: Mapping[str, str]) -> "Clinical":
+        """With some of the patients under new ids."""
+        other = copy.copy(self)
+        other.listed = self.listed.rename(index=names)
+        other.patients = other.listed.index
+        other._columns = {
+            key: [(path, cells.rename(index=names)) for path, cells in columns]
+            for key, columns in self._columns.items()
+        }
+        return other
 
     def is_published(self, heading: str) -> bool:
         return all(path in self._published for path, _ in self._columns[_column_key(heading)])

@@ -1,6 +1,7 @@
 """From the rows of a matrix to one row for each gene."""
 
-from collections import Counter
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,24 +9,52 @@ import pandas as pd
 
 from oncograph.cohort.covariates import clinical_headings
 from oncograph.cohort.genes import CURRENT, FORMER, UNKNOWN, GeneTable
+from oncograph.cohort.leaks import is_plain_word
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.sources import Source
 from oncograph.errors import InputError, examples
+from oncograph.io.cells import name_keys
 from oncograph.io.geo import read_platform
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.public.names import on_disk, public
 from oncograph.stats.outcome import Array
+from oncograph.vocabulary.genes import CLINICAL_WORD, FEATURE_ID, GENE_WORD, NOT_GENES
 
-_MONTH = "(feb|mar|apr|sept?|oct|nov|dec)"
-_NOT_GENES = {
-    # This cannot be undone: 1-Mar was MARCH1 or MARC1.
-    rf"\d\d?[-. ]+{_MONTH}([- ]\d+)?|(mar|sep|dec)[- ]\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?/\d\d?/\d+": (
-        "a spreadsheet turned the gene's symbol into a date"
-    ),
-    r"(grand )?totals?:?|sum|mean|average|__\w+|N_(unmapped|multimapping|noFeature|ambiguous)": (
-        "a summary, not a gene"
-    ),
-}
+_MOST_CLINICAL_COLUMNS = 150
+_HIGHEST_ROW_NUMBER = 100_000
+
+
+def _has_clinical_word(name: str) -> bool:
+    return bool(CLINICAL_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def clinical_rows(
+    ids: Sequence[str], table: GeneTable, wanted: Sequence[str] = (), *, one_table: bool = False
+) -> list[str]:
+    """The ids that name something clinical, and no gene.
+
+    `one_table` says that the matrix is the clinical table too. It then holds the columns that are
+    `wanted`, and any other word that is no gene's id is likely one more.
+    """
+    ids = [name for name in ids if not name.startswith("ENSG0")]
+    unknown = [
+        name
+        for name, (sureness, _) in zip(ids, table.matches(ids), strict=True)
+        if sureness == UNKNOWN and not FEATURE_ID.match(name)
+    ]
+    found = set(clinical_headings(ids))
+    worded = list(filter(_has_clinical_word, unknown))
+    if len(worded) <= _MOST_CLINICAL_COLUMNS:  # or else the ids are like `transcript_cluster_17`
+        found.update(worded)
+    if "N" in found:
+        found.add("T")  # on its own, it is an old gene symbol
+    if one_table:
+        keys = set(name_keys(wanted))
+        found.update(name for name, key in zip(ids, name_keys(ids), strict=True) if key in keys)
+        words = [name for name in unknown if is_plain_word(name) and not GENE_WORD.search(name)]
+        if len(set(unknown) - found) < len(ids) - len(unknown):
+            found.update(words)
+    return [name for name in ids if name in found]
 
 
 def gene_share(identifiers: list[str], table: GeneTable) -> float:
@@ -33,14 +62,6 @@ def gene_share(identifiers: list[str], table: GeneTable) -> float:
     sample = identifiers[:: max(len(identifiers) // 500, 1)]
     sureness = [sure for sure, _ in table.matches(one for one in sample if not one.isdigit())]
     return sureness.count(CURRENT) / len(sample)
-
-
-def refuse_duplicates(what: str, identifiers: list[str]) -> None:
-    if repeated := [name for name, count in Counter(identifiers).items() if count > 1]:
-        raise InputError(
-            f"It has duplicate {what} ids: {examples(repeated)}. "
-            f"Keep one of each, or give each {what} an id of its own."
-        )
 
 
 def _probe_genes(
@@ -86,20 +107,33 @@ def _averaged(ids: pd.Series, values: Array, ledger: Ledger) -> tuple[pd.Series,
     return ids[first], values
 
 
+def _refuse_row_numbers(ids: pd.Series, table: GeneTable) -> None:
+    """What a filter leaves of row numbers would pass for Entrez ids, but for the many unused."""
+    if not all(map(str.isdecimal, ids)):
+        return
+    small = [name for name in ids if int(name) <= _HIGHEST_ROW_NUMBER]
+    unused = [name for name in small if not table.knows(name)]
+    if len(small) > 0.9 * len(ids) and len(unused) > max(2, 0.15 * len(small)):
+        raise InputError(
+            f"Its rows are numbered, not named: {examples(unused)} are no Entrez ids. Save the "
+            "genes' ids in the first column or, if these are probes, map them with --platform."
+        )
+
+
 def gene_rows(
-    source: Source, matrix: Matrix, table: GeneTable, ledger: Ledger
+    source: Source, matrix: Matrix, clinical: list[str], table: GeneTable, ledger: Ledger
 ) -> tuple[list[str], Array]:
-    """Each gene's name, and its values."""
+    """Each gene's name, and its values. The rows in `clinical` are left out."""
     rows, mapped = pd.Series(matrix.rows), _probe_genes(source, matrix, table, ledger)
     ids = rows if mapped is None else mapped
     unusable = {
         reason: ids.astype("string[pyarrow]")
         .str.fullmatch(f"(?:{pattern})", case=False)
         .astype(bool)
-        for pattern, reason in _NOT_GENES.items()
+        for pattern, reason in NOT_GENES.items()
     }
     unusable["it names no gene, or several"] = ids == ""
-    unusable["a clinical column, not a gene"] = ids.isin(clinical_headings(ids.tolist()))
+    unusable["a clinical column, not a gene"] = rows.isin(clinical)
     for reason, unwanted in unusable.items():
         ledger.drop("row", reason, rows[unwanted])
     kept, values = ~np.any(list(unusable.values()), axis=0), matrix.values
@@ -108,9 +142,9 @@ def gene_rows(
     if not kept.all():
         ids, values = ids[kept], values[kept]
     table.require_human(ids.tolist())
-    if matrix.repeats or mapped is not None:
-        ids, values = _averaged(ids, values, ledger)
-    refuse_duplicates("gene", ids.tolist())
+    if mapped is None:
+        _refuse_row_numbers(ids, table)
+    ids, values = _averaged(ids, values, ledger)
     names, sureness = table.distinct_names(ids.tolist())
     ledger.notes.append(
         f"Gene ids: {(sureness != UNKNOWN).sum():,} matched a known gene "

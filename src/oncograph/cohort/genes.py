@@ -17,6 +17,7 @@ from oncograph.io.gene_files import read_gene_lists, read_hgnc
 from oncograph.io.networks import read_edge_list
 from oncograph.io.public.names import on_disk
 from oncograph.stats.outcome import Array
+from oncograph.vocabulary.genes import COMPOUND_IDS
 
 # What follows an Ensembl gene id.
 _VERSION = re.compile(r"\.(?<=[Gg]\d{11}\.)\d+")
@@ -77,7 +78,11 @@ class GeneTable:
         """How sure each match is, and the gene's name. All ids are cleaned as one text."""
         lines = [identifier.strip().replace("\n", " ") for identifier in identifiers]
         text = _VERSION.sub("", "\n".join(lines))
-        return list(map(self._match, text.split("\n")[: len(lines)], _key(text).split("\n")))
+        found = map(self._match, text.split("\n")[: len(lines)], _key(text).split("\n"))
+        return [
+            self._match_compound(name) if sure == UNKNOWN and not name.isalnum() else (sure, name)
+            for sure, name in found
+        ]
 
     def _match(self, own: str, key: str) -> tuple[int, str]:
         if "|" in own:
@@ -90,6 +95,22 @@ class GeneTable:
         if column == "symbol" and (name := self._by("previous").get(key, "")):
             return FORMER, name
         return UNKNOWN, own
+
+    def _match_compound(self, own: str) -> tuple[int, str]:
+        """A symbol beside an Ensembl or Entrez id, as in `TP53 (7157)`."""
+        for parts in filter(None, (pattern.fullmatch(own) for pattern in COMPOUND_IDS)):
+            by_id, by_symbol = (
+                self._match(part, _key(part)) for part in (parts["stable"], parts["symbol"])
+            )
+            # A bare number may only count repeats, as in R's `TP53.1`, so it must agree.
+            is_id = not parts["stable"].isdigit() or own.endswith(")")
+            best = min(by_id, by_symbol, key=lambda match: match[0])
+            if best[0] != UNKNOWN and (is_id or by_id[1] == by_symbol[1]):
+                return best
+        return UNKNOWN, own
+
+    def knows(self, identifier: str) -> bool:
+        return self.match(identifier)[0] != UNKNOWN
 
     def match(self, identifier: str) -> tuple[int, str]:
         return self.matches([identifier])[0]

@@ -13,11 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln
 
-from oncograph.cohort.covariates import clinical_headings
 from oncograph.cohort.genes import UNKNOWN, GeneTable, shipped_table
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import unit_ranks
-from oncograph.vocabulary.genes import CLINICAL_WORD, FEATURE_ID
+from oncograph.vocabulary.genes import FEATURE_ID
 
 # A match counts only if it is this unlikely to arise in any of the genes by chance.
 _CHANCE = 1e-4
@@ -26,14 +25,7 @@ _LEAST_PATIENTS = 8
 _CANDIDATES, _CANDIDATE_CORRELATION = 8, 0.3
 _SCREENED_PATIENTS, _COMPARED_PATIENTS = 256, 1000
 _HIGHEST_LOG = 30
-_MOST_CLINICAL_COLUMNS = 150
 _WORD = re.compile(r"[^\W_]+")
-
-
-def is_clinical_name(name: str) -> bool:
-    """Whether the id of no known gene has a word such as "time", "risk" or "status" in it."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return not FEATURE_ID.match(name) and bool(CLINICAL_WORD.search(spaced))
 
 
 def is_plain_word(name: str) -> bool:
@@ -50,7 +42,7 @@ def _standardised(rows: Array) -> Array:
     np.copysign(np.sqrt(np.abs(rows)), rows, out=rows)
     rows -= rows.mean(axis=1, keepdims=True)
     rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
-    return rows
+    return np.asarray(rows)
 
 
 def _candidates(values: Array, clinical: pd.DataFrame) -> Iterator[tuple[int, str]]:
@@ -151,7 +143,7 @@ def _copies(
     found: dict[str, str] = {}
     for row, heading in _candidates(values, clinical):
         name = names[row]
-        known_gene = genes.match(name)[0] != UNKNOWN
+        known_gene = genes.knows(name)
         if name in found or (known_gene and _measures(heading, name)):
             continue
         rivals = 1 if is_plain_word(name) and not known_gene else len(names)
@@ -198,19 +190,6 @@ def _unlike_expression(values: Array, names: Sequence[str], genes: GeneTable) ->
         for reason, rows in reasons.items()
         for row in _odd_ones(rows, names, genes)
     }
-
-
-def clinical_names(names: Sequence[str], genes: GeneTable) -> list[str]:
-    """The ids that name something clinical, and no gene."""
-    unknown = [
-        name
-        for name, (sureness, _) in zip(names, genes.matches(names), strict=True)
-        if sureness == UNKNOWN
-    ]
-    worded = list(filter(is_clinical_name, unknown))
-    if len(worded) > _MOST_CLINICAL_COLUMNS:  # the ids are like `transcript_cluster_17`
-        worded = []
-    return list(dict.fromkeys([*clinical_headings(names), *worded]))
 
 
 def disguised_columns(

@@ -1,6 +1,6 @@
 """The account of what was decided and dropped while a cohort was read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -39,7 +39,14 @@ class Ledger:
             table = table[~rows[table.index]]
         return table
 
-    def absorb(self, other: "Ledger", source: str) -> None:
+    def restore(self, what: str, items: Collection[str]) -> None:
+        """Strike from the account some items that are used after all."""
+        entries, self.dropped = self.dropped, []
+        for entry in entries:
+            left = [item for item in entry.items if entry.what != what or item not in items]
+            self.drop(entry.what, entry.reason, left)
+
+    def absorb(self, other: "Ledger", source: str = "") -> None:
         self.notes += [note if source in note else f"{source}: {note}" for note in other.notes]
         self.dropped += other.dropped
 

@@ -1,54 +1,72 @@
 """An expression matrix and clinical tables, as one row for each patient."""
 
 import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.clinical import OWNER_HEADINGS, Clinical, count_listed
-from oncograph.cohort.gene_rows import gene_rows, gene_share, refuse_duplicates
+from oncograph.cohort.clinical import Clinical, count_listed
+from oncograph.cohort.gene_rows import clinical_rows, gene_rows, gene_share
 from oncograph.cohort.genes import CURRENT, GeneTable
 from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.owners import one_tumour_each
 from oncograph.cohort.samples import Tumours, choose_samples, is_barcode
 from oncograph.cohort.scale import refuse_mixed_scales
-from oncograph.cohort.sources import Paths, Source, read_tables
+from oncograph.cohort.sources import Source, Table, read_tables
 from oncograph.errors import InputError, about, examples
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.stats.outcome import Array
 
-_NOT_TUMOUR = r"(?i)(?<!ab)normal(?!.?like)|healthy|adjacent|benign|control|non.?tumou?r"
-_NOT_PRIMARY = r"(?i)(?<!non.)metasta|recurr|relaps"
 _BAM = re.compile(r"(?i)[._]?(Aligned\.[\w.]*|(sorted|markdup)\.)?[bs]am$")
 
 
 @dataclass(frozen=True)
 class Patients:
-    """`columns` gives each patient's column in `values`, which is (genes, samples)."""
+    """One source's patients. `expression` is (genes, patients), in the order of `ids`.
 
+    `gene_ids` are the rows' ids as the file spells them, whether or not they were kept.
+    """
+
+    source: Source
+    ids: pd.Index
     genes: list[str]
-    values: Array
-    columns: pd.Series
+    expression: Array
+    gene_ids: list[str]
     clinical: Clinical | None
 
-    def outcome_tables(self, source: Source) -> Clinical:
+    @property
+    def outcome_tables(self) -> Clinical:
         if self.clinical is None:
             raise InputError(
-                f"{source.path}: No outcomes were given. Name a table of them with --clinical."
+                f"{self.source.path}: No outcomes were given. Name a table of them with "
+                f"--clinical, or put it beside the matrix as {self.source.name}.clinical.tsv."
             )
         return self.clinical
 
-    def table(self, patients: pd.Index, others: dict[str, pd.Series]) -> pd.DataFrame:
-        """`X` for some of the patients: their genes, then the `others`."""
-        if clashes := set(others).intersection(self.genes):
-            raise InputError(f"{examples(clashes)} names a gene too. Rename the clinical column.")
-        index = pd.Index(patients, name="patient")
-        values = self.values.take(self.columns[patients].to_numpy(), axis=1)
-        table = pd.DataFrame(values.T, index, self.genes, copy=False)
-        for name, cells in others.items():
-            table[name] = cells
-        return table
+    def among(self, ids: pd.Index) -> "Patients":
+        if ids.equals(self.ids):
+            return self
+        expression = self.expression.take(self.ids.get_indexer(ids), axis=1)
+        clinical = self.clinical and self.clinical.among(ids)
+        return replace(self, ids=ids, expression=expression, clinical=clinical)
+
+    def without_genes(self, unwanted: Collection[str]) -> "Patients":
+        if not unwanted:
+            return self
+        kept = [row for row, gene in enumerate(self.genes) if gene not in unwanted]
+        genes = [self.genes[row] for row in kept]
+        return replace(self, genes=genes, expression=self.expression[kept])
+
+    def renamed(self, names: Mapping[str, str]) -> "Patients":
+        ids = self.ids.map(lambda name: names.get(name, name))
+        return replace(self, ids=ids, clinical=self.outcome_tables.renamed(names))
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.expression.T, self.ids.rename("patient"), self.genes, copy=False)
 
 
 def _has_genes_in_columns(
@@ -79,6 +97,14 @@ def _sample_names(columns: list[str], tables: dict[Path, pd.DataFrame]) -> list[
     return next(usable, columns)
 
 
+def _refuse_duplicates(samples: list[str]) -> None:
+    if repeated := [name for name, count in Counter(samples).items() if count > 1]:
+        raise InputError(
+            f"It has duplicate sample ids: {examples(repeated)}. "
+            "Keep one of each, or give each sample an id of its own."
+        )
+
+
 def _measured_samples(matrix: Matrix, values: Array, ledger: Ledger) -> Array:
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isinf([lowest, highest]).any():
@@ -94,39 +120,15 @@ def _measured_samples(matrix: Matrix, values: Array, ledger: Ledger) -> Array:
     return np.flatnonzero(~np.isnan(highest))
 
 
-def _one_tumour_each(clinical: Clinical, ledger: Ledger, tumours: Tumours) -> pd.Index:
-    """Where ids are not barcodes, only the clinical table tells normals and repeated patients."""
-    samples = pd.Series([not is_barcode(name) for name in clinical.patients], clinical.patients)
-    kept, secondary = clinical.patients, samples & False
-    if not samples.any():
-        return kept
-    for heading in ("sample_type", "tissue_type", "tissue", "source_name"):
-        if heading in clinical:
-            words, certain = clinical[heading].fillna("").astype(str), heading.endswith("type")
-            normal = samples & words.str.contains(_NOT_TUMOUR)
-            secondary |= samples & words.str.contains(_NOT_PRIMARY) & certain
-            # Free text that all samples share describes the study, as in "tumour against normal".
-            if certain or not normal.all():
-                ledger.drop("sample", f"not a tumour, by {heading!r}", kept[normal[kept]])
-                kept = kept[~normal[kept]]
-    if tumours == "primary":
-        ledger.drop("sample", "not a primary tumour", kept[secondary[kept]])
-        kept = kept[~secondary[kept]]
-    for heading in OWNER_HEADINGS:
-        if heading in clinical:
-            owner = clinical[heading][
-                secondary[kept].sort_index().sort_values(kind="stable").index
-            ].dropna()
-            ledger.drop(
-                "sample", "another sample of that patient is used", owner.index[owner.duplicated()]
-            )
-            kept = kept.drop(owner.index[owner.duplicated()])
-    return kept
-
-
 def join_patients(
-    source: Source, clinical: Paths | None, genes: GeneTable, ledger: Ledger, tumours: Tumours
+    source: Source,
+    clinical: Sequence[Table],
+    genes: GeneTable,
+    ledger: Ledger,
+    tumours: Tumours,
+    wanted: Sequence[str] = (),
 ) -> Patients:
+    """`wanted` are the clinical headings that the user named, which the matrix itself may hold."""
     path, given, matrix = source.path, read_tables(clinical), source.matrix
     bundled = {name: table for name, table in matrix.tables.items() if name not in given}
     with about(path):
@@ -138,19 +140,21 @@ def join_patients(
             f"{path.name or path}.",
             *matrix.notes,
         ]
-        refuse_duplicates("sample", matrix.columns)
-        names, values = gene_rows(source, matrix, genes, ledger)
+        _refuse_duplicates(matrix.columns)
+        not_genes = clinical_rows(matrix.rows, genes, wanted, one_table=any(map(source.is_same_as, clinical)))
+        names, values = gene_rows(source, matrix, not_genes, genes, ledger)
         places = _measured_samples(matrix, values, ledger)
         chosen = choose_samples([matrix.columns[n] for n in places], ledger, tumours)
         columns = pd.Series(places[chosen], chosen.index)
+    joined = None
     if (given or bundled) and len(columns):
         joined = Clinical(given, bundled, list(columns.index), path)
         ledger.drop("table", f"no patient in common with {path.name}", map(str, joined.unmatched))
-        columns = columns[_one_tumour_each(joined, ledger, tumours)]
-        if len(columns):
-            return Patients(names, values, columns, joined.among(columns.index))
+        columns = columns[one_tumour_each(joined, ledger, tumours)]
+        joined = joined.among(columns.index)
     if columns.empty:
         raise InputError(
             f"{path}: It has no tumour sample with values. Normal tissue is never used."
         )
-    return Patients(names, values, columns, None)
+    expression = values.take(columns.to_numpy(), axis=1)
+    return Patients(source, columns.index, names, expression, matrix.rows, joined)

@@ -1,42 +1,35 @@
-"""Several expression files as one set of patients."""
+"""Several cohorts as one."""
 
-from dataclasses import dataclass
-from functools import reduce
-from pathlib import Path
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from oncograph.cohort.cancers import cancer_code
-from oncograph.cohort.clinical import Clinical
-from oncograph.cohort.genes import GeneTable
+from oncograph.cohort.endpoints import PER_YEAR, Endpoint
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.patients import Patients, join_patients
-from oncograph.cohort.samples import Tumours
-from oncograph.cohort.scale import Units, detect_units
-from oncograph.cohort.sources import Paths, Source, cohort_name
+from oncograph.cohort.owners import owner_of
+from oncograph.cohort.patients import Patients
+from oncograph.cohort.repeats import shared_patients
+from oncograph.cohort.samples import is_barcode, is_global_id, join_key
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key
+from oncograph.vocabulary.samples import CANCER_HEADINGS
 
-LEAST_SHARED_GENES = 0.2
-_CANCER_HEADINGS = (
-    "cancer",
-    "cancer_type",
-    "cancer type abbreviation",
-    "type",
-    "project_id",
-    "cancer_type_acronym",
-)
+POOLED = "pooled"
+LEAST_SHARED_GENES = 0.05
 
 
-def cohort_labels(path: Path, patients: Patients, label: str | None = None) -> pd.Series:
+def cohort_labels(patients: Patients, label: str | None = None) -> pd.Series:
     """Each patient's cohort: the file's name, and their cancer too if the name does not give it.
 
     Otherwise a file of several cancers would let cancer type pass for a finding about genes.
     The `label` column is never read for this.
     """
-    name, clinical = cohort_name(path), patients.clinical
-    for heading in _CANCER_HEADINGS:
+    name, clinical = patients.source.name, patients.clinical
+    for heading in CANCER_HEADINGS:
         if clinical and heading in clinical and name_key(heading) != name_key(label):
             cancers = clinical[heading].fillna("").astype(str)
             codes = cancers.map(lambda text: cancer_code(text) or "")
@@ -46,56 +39,119 @@ def cohort_labels(path: Path, patients: Patients, label: str | None = None) -> p
                 codes[:] = known.iloc[0]
             if len(known):
                 return codes.map(lambda c: name if c in ("", cancer_code(name)) else f"{name}-{c}")
-    return pd.Series(name, patients.columns.index)
+    return pd.Series(name, patients.ids)
 
 
-@dataclass(frozen=True)
-class Pool:
-    patients: Patients
-    cohorts: pd.Series
-    units: dict[str, Units]
+def _in_both(later: Patients, earlier: Patients) -> pd.Series:
+    """Which of the later cohort's patients the earlier one has, by id or by expression."""
+    tables, earlier_tables = later.outcome_tables, earlier.outcome_tables
+    one_table = tables.files == earlier_tables.files
+    same = pd.Series(False, later.ids)
+    for ids, earlier_ids in (
+        (later.ids.to_series(), earlier.ids.to_series()),
+        (owner_of(tables), owner_of(earlier_tables)),
+    ):
+        # A plain id, such as 1, means one patient only within one clinical table.
+        ids = ids if one_table else ids[ids.map(is_global_id).astype(bool)]
+        same[ids.index[ids.map(join_key).isin(earlier_ids.map(join_key))]] = True
+    if not all(map(is_barcode, [*later.ids, *earlier.ids])):
+        same |= shared_patients(later.table(), earlier.table())
+    return same
 
 
-def _shared_genes(parts: dict[Path, Patients]) -> list[str]:
-    first, *others = parts.values()
-    common = set(first.genes).intersection(*(part.genes for part in others))
-    if len(common) < LEAST_SHARED_GENES * min(len(part.genes) for part in parts.values()):
-        listing = "; ".join(f"{path} has {examples(p.genes[:2])}" for path, p in parts.items())
-        raise InputError(
-            f"The files have too few genes in common, only {len(common):,}: {listing}. "
-            "Pool files of one species, with gene ids rather than probe ids."
-        )
-    return [gene for gene in first.genes if gene in common]
+def distinct_patients(parts: Sequence[Patients], ledgers: Sequence[Ledger]) -> list[Patients]:
+    """Each patient in the first cohort that has them, and under an id that no other one has."""
+    kept: list[Patients] = []
+    for part, ledger in zip(parts, ledgers, strict=True):
+        for earlier in kept:
+            same = _in_both(part, earlier)
+            if same.all():
+                raise InputError(
+                    f"{part.source.path}: It has only duplicate patients, such as "
+                    f"{examples(part.ids, 2)}, who are in {earlier.source.name} too. Leave it "
+                    "out. If they are other patients with the same ids, leave out --clinical, and "
+                    "put each cohort's table beside its matrix as NAME.clinical.tsv."
+                )
+            ledger.drop("patient", f"also in {earlier.source.name}", part.ids[same])
+            part = part.among(part.ids[~same])  # noqa: PLW2901
+        kept.append(part)
+    uses = Counter(key for part in kept for key in set(map(join_key, part.ids)))
+    for place, (part, ledger) in enumerate(zip(kept, ledgers, strict=True)):
+        names = {one: f"{part.source.name}:{one}" for one in part.ids if uses[join_key(one)] > 1}
+        if names:
+            ledger.notes.append(
+                f"{len(names):,} ids are those of other patients in another cohort, and get this "
+                f"one's name in front: {examples(names.values(), 2)}."
+            )
+            kept[place] = part.renamed(names)
+    return kept
 
 
-def pool_patients(
-    sources: list[Source],
-    clinical: Paths | None,
-    table: GeneTable,
-    ledger: Ledger,
-    tumours: Tumours,
-    label: str | None,
-) -> Pool:
-    """The genes that all files share, each file's values on their own scale."""
-    parts, joined = {}, []
-    for source in sources:
-        parts[source.path] = join_patients(source, clinical, table, own := Ledger(), tumours)
-        joined.append(parts[source.path].outcome_tables(source))
-        ledger.absorb(own, cohort_name(source.path))
-    cohorts = pd.concat([cohort_labels(path, part, label) for path, part in parts.items()])
-    if cohorts.index.has_duplicates or len(parts) < len(sources):
-        twice = cohorts[cohorts.index.duplicated(keep=False)]
-        raise InputError(
-            f"The cohorts {examples(twice)} have duplicate patients: {examples(twice.index)}. "
-            "Keep each patient in one file."
-        )
-    genes = _shared_genes(parts)
-    if sources[1:]:
-        ledger.notes.append(f"The {len(sources)} files have {len(genes):,} genes in common.")
-    values = np.hstack(
-        [p.values[np.ix_(pd.Index(p.genes).get_indexer(genes), p.columns)] for p in parts.values()]
+def pooled_genes(parts: Sequence[Patients], ledger: Ledger, *, shared_only: bool) -> list[str]:
+    """The genes of any of the cohorts, or those that all of them have."""
+    counts = Counter(gene for part in parts for gene in part.genes)
+    shared = [gene for gene, count in counts.items() if count == len(parts)]
+    if len(parts) == 1:
+        return shared
+    for part in parts:
+        in_others = len(shared) if shared_only else sum(counts[gene] > 1 for gene in part.genes)
+        if in_others < LEAST_SHARED_GENES * min(len(one.genes) for one in parts):
+            listing = "; ".join(f"{p.source.path} has {examples(p.genes[:2])}" for p in parts)
+            raise InputError(
+                f"The files have too few genes in common, only {in_others:,}: {listing}. "
+                "Pool files of one species, with gene ids rather than probe ids."
+            )
+    ledger.notes.append(
+        f"The {len(parts)} files have {len(counts):,} genes in all, and {len(shared):,} in common."
     )
-    tables = reduce(Clinical.extended, joined)
-    units = {cohort_name(path): detect_units(part.values) for path, part in parts.items()}
-    columns = pd.Series(range(len(cohorts)), cohorts.index)
-    return Pool(Patients(genes, values, columns, tables), cohorts, units)
+    return shared if shared_only else list(counts)
+
+
+def pooled_table(parts: Sequence[Patients], genes: list[str]) -> pd.DataFrame:
+    """All patients' genes, each cohort on its own scale, with NaN where it lacks a gene."""
+    if len(parts) == 1:
+        return parts[0].table()
+    ids = pd.Index([one for part in parts for one in part.ids], name="patient")
+    values = np.full((len(genes), len(ids)), np.nan, np.float32)
+    for part in parts:
+        rows, start = pd.Index(genes).get_indexer(part.genes), ids.get_loc(part.ids[0])
+        values[rows[rows >= 0], start : start + len(part.ids)] = part.expression[rows >= 0]
+    return pd.DataFrame(values.T, ids, genes, copy=False)
+
+
+def pooled_survival(
+    targets: dict[str, tuple[pd.DataFrame, Endpoint]], ledger: Ledger
+) -> tuple[pd.DataFrame, Endpoint]:
+    """All cohorts' outcomes, in the finest of their time units if each one's is known."""
+    endpoints = {name: endpoint for name, (_, endpoint) in targets.items()}
+    first, *others = endpoints.values()
+    units = [endpoint.unit for endpoint in endpoints.values() if endpoint.unit]
+    unit = max(units, key=PER_YEAR.__getitem__) if len(units) == len(targets) else None
+    tables = []
+    for name, (table, endpoint) in targets.items():
+        factor = PER_YEAR[unit] / PER_YEAR[endpoint.unit] if unit and endpoint.unit else 1
+        times = {column: table[column] * factor for column in ("time", "entry") if column in table}
+        tables.append(table.assign(**times))
+        if others:
+            stated = endpoint.unit or "a unit that is not stated"
+            converted = f", converted to {unit}" if factor != 1 else ""
+            ledger.notes.append(
+                f"{name}: {endpoint.name}, from {examples(endpoint.columns, 4)}, in "
+                f"{stated}{converted}."
+            )
+    if units and not unit:
+        ledger.notes.append(
+            "Not every cohort states its time unit, so times stay as they are. Patients are "
+            "compared only within their own cohort."
+        )
+    if any(other.name != first.name for other in others):
+        ledger.notes.append(
+            "The cohorts have different endpoints. The model takes a gene to bear on all alike."
+        )
+        first = replace(first, name="survival", code=None)
+    elif others and first.kind == "standard" and not first.code:
+        ledger.notes.append(
+            "The headings do not say which event each cohort counts. Where these differ, as death "
+            "and relapse do, the model takes a gene to bear on all alike."
+        )
+    return pd.concat(tables), replace(first, unit=unit)

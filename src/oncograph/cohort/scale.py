@@ -25,6 +25,22 @@ UNLOGGED: tuple[Units, ...] = ("counts", "linear")
 CENTRED: tuple[Units, ...] = ("z-scores", "log-ratios")
 
 
+def _are_weak_unlogged_genes(values: Array, sample: Array) -> bool:
+    """Weak genes, such as lncRNAs in FPKM, seldom pass 30, but trail off far above their median.
+
+    So do their logs as long as they stay below 1, which leaves only the stronger ones to tell by.
+    """
+    sample = sample[~np.isnan(sample).any(axis=1)]
+    if sample.shape[1] < 10 or not len(sample) or sample.min() < 0:
+        return False
+    low, middle, high = np.quantile(sample, [0.05, 0.5, 0.95], axis=1)
+    trailing = high - middle > 2 * (middle - low)
+    stronger = middle > 2
+    if stronger.sum() >= 10:
+        return bool(trailing[stronger].mean() > 0.7)
+    return bool(trailing.mean() > 0.6 and np.nanmax(values) > 30)
+
+
 def detect_units(values: Array) -> Units:
     """Tell the scale of a (genes, patients) matrix from a sample of both."""
     sample = values[:: max(len(values) // 3000, 1), :: max(values.shape[1] // 100, 1)]
@@ -36,7 +52,7 @@ def detect_units(values: Array) -> Units:
         spread = np.median(np.nanstd(complete, axis=1)) if len(complete) else 1.0
         return "z-scores" if 0.8 < spread < 1.25 else "log-ratios"
     # No expression assay reaches 2^30, so values past 30 are not logs.
-    if (known > 30).mean() < 0.002:
+    if (known > 30).mean() < 0.002 and not _are_weak_unlogged_genes(values, sample):
         return "log"
     # Estimated counts are fractional for the minority of genes that share reads.
     positive = known[known > 0]

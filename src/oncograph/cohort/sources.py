@@ -1,19 +1,27 @@
-"""Where a cohort's expression comes from: a file, a folder, an archive or a public name."""
+"""Where a cohort's expression comes from: a file, a folder, an archive or a public name.
+
+In Python it may also be a DataFrame or an AnnData.
+"""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from oncograph.errors import InputError, about, examples
 from oncograph.io.clinical import read_clinical
 from oncograph.io.expression import read_matrix
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.public.names import Dataset, on_disk, public
 
 Paths = str | Path | Sequence[str | Path]
+Table = str | Path | pd.DataFrame
+ClinicalTables = Table | Sequence[Table] | Mapping[str, Table | Sequence[Table]]
+_SIDECAR = ".clinical."
 
 
 def cohort_name(path: Path) -> str:
@@ -35,20 +43,64 @@ def _public_tables(found: Dataset) -> dict[Path, pd.DataFrame]:
     return tables
 
 
-def read_tables(clinical: Paths | None) -> dict[Path, pd.DataFrame]:
+def _listed(tables: Table | Sequence[Table] | None) -> list[Table]:
+    if tables is None:
+        return []
+    return [tables] if isinstance(tables, str | Path | pd.DataFrame) else list(tables)
+
+
+def read_tables(clinical: Table | Sequence[Table] | None) -> dict[Path, pd.DataFrame]:
     tables: dict[Path, pd.DataFrame] = {}
-    for path in as_paths(clinical):
-        found = public(path)
-        tables |= _public_tables(found) if found and found.tables else read_clinical(on_disk(path))
+    for one in _listed(clinical):
+        found = public(one)
+        tables |= _public_tables(found) if found and found.tables else read_clinical(on_disk(one))
     return tables
+
+
+def _is_sidecar_of(table: Path, matrix: Path) -> bool:
+    stem, mark, _ = table.name.partition(_SIDECAR)
+    is_named_so = bool(mark) and f"{matrix.name}.".startswith(f"{stem}.")
+    return is_named_so and table.parent == matrix.parent and _SIDECAR not in matrix.name
+
+
+def without_sidecars(paths: Sequence[Path]) -> list[Path]:
+    """The matrices among the files of a pattern such as `breast_*`, which brings tables too."""
+    return [path for path in paths if not any(_is_sidecar_of(path, other) for other in paths)]
 
 
 @dataclass(frozen=True)
 class Source:
-    """It is read once, however often it is joined to clinical tables."""
+    """It is read once, however often it is joined to clinical tables.
+
+    With `data`, a DataFrame or an AnnData, `path` only names it. `title` is the cohort's name,
+    where that is not the file's.
+    """
 
     path: Path
     platform: str | Path | None = None
+    data: Any = field(default=None, compare=False, repr=False)
+    title: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.title or cohort_name(self.path)
+
+    @property
+    def sidecar(self) -> list[Path]:
+        """`NAME.clinical.*` beside the matrix: its clinical tables, unless others are given."""
+        if self.data is not None or public(self.path) or not self.path.exists():
+            return []
+        beside = self.path.parent.glob(f"*{_SIDECAR}*")
+        return sorted(
+            table
+            for table in beside
+            if _is_sidecar_of(table, self.path) and not table.name.endswith(("~", ".bak"))
+        )
+
+    def is_same_as(self, table: Table) -> bool:
+        if isinstance(table, pd.DataFrame) or self.data is not None:
+            return table is self.data
+        return Path(table).resolve() == self.path.resolve()
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -63,9 +115,62 @@ class Source:
         return replace(matrix, tables=tables, notes=(*terms, *matrix.notes))
 
 
-Sources = Paths | Source | Sequence[Source]
+# Any stands for AnnData, which need not be installed.
+Sources = Paths | Source | pd.DataFrame | Sequence[Any] | Mapping[str, Any] | Any
+
+
+def _as_source(one: Any, platform: str | Path | None, name: str, *, named: bool) -> Source:
+    if isinstance(one, Source):
+        return one
+    if isinstance(one, str | os.PathLike):
+        return Source(Path(one), platform, title=name if named else None)
+    if isinstance(one, pd.DataFrame) or hasattr(one, "obs_names"):
+        return Source(Path(name), platform, one, name)
+    raise InputError(
+        f"Expression cannot be read from a {type(one).__name__}. Give a file, or a DataFrame or an "
+        "AnnData that names its genes and samples."
+    )
 
 
 def as_sources(expression: Sources, platform: str | Path | None) -> list[Source]:
-    listed = [expression] if isinstance(expression, str | Path | Source) else expression
-    return [one if isinstance(one, Source) else Source(Path(one), platform) for one in listed]
+    if isinstance(expression, Mapping):
+        named = expression.items()
+        sources = [_as_source(one, platform, str(name), named=True) for name, one in named]
+    elif isinstance(expression, Sequence) and not isinstance(expression, str):
+        numbered = enumerate(expression, 1)
+        sources = [_as_source(one, platform, f"cohort{n}", named=False) for n, one in numbered]
+        matrices = without_sidecars([source.path for source in sources])
+        sources = [source for source in sources if source.path in matrices]
+    else:
+        sources = [_as_source(expression, platform, "expression", named=False)]
+    if not sources:
+        raise InputError("No expression file was given. Name one or more.")
+    return sources
+
+
+def tables_for_each(sources: Sequence[Source], clinical: ClinicalTables | None) -> list[list[Table]]:
+    """Each source's clinical tables: those given, but for another source's, or else its sidecar."""
+    names = [source.name for source in sources]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"Two files give a cohort the name {examples(repeated)}. Rename one.")
+    if isinstance(clinical, Mapping):
+        if strangers := [name for name in clinical if name not in names]:
+            raise InputError(
+                f"There are clinical tables for {examples(strangers)}, but the cohorts are "
+                f"{examples(names, 10)}. Use the same names for both."
+            )
+        return [_listed(clinical.get(one.name)) or [*one.sidecar] for one in sources]
+    given = _listed(clinical)
+    in_memory = all(isinstance(table, pd.DataFrame) for table in given)
+    if in_memory and len(given) == len(sources):
+        return [[table] for table in given]
+
+    def owner(table: Table) -> str | None:
+        if isinstance(table, pd.DataFrame) or public(table):
+            return None
+        return name if (name := cohort_name(Path(table))) in names else None
+
+    return [
+        [table for table in given if owner(table) in (None, one.name)] or given or [*one.sidecar]
+        for one in sources
+    ]

@@ -39,3 +39,6 @@ COMPOUND_IDS = (
     re.compile(r"(?P<symbol>[A-Za-z].*?)(?:[_.:; ]+|\s*\()(?P<stable>\d+)[.)]?"),
     re.compile(r"X?(?P<stable>\d+)[_.:; ]+(?P<symbol>[A-Za-z].*)"),
 )
+
+# Words that may name a gene which no table knows, as in `novel_lncRNA`.
+GENE_WORD = re.compile(r"(?i)gene|rna|lnc|linc|circ|probe|transcript|novel|fusion|^hsa|^anti")

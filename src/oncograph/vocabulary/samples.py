@@ -30,3 +30,9 @@ OWNER_HEADING = re.compile(
     r"(submitter)?(id|identifier|no|nr|num|number|code|name|barcode|uuid|编号)?(ch1)?"
     r"|pid|usubjid|mrn"
 )
+
+# Where a table says which cancer each patient has, the surest first.
+CANCER_HEADINGS = (
+    *("cancer", "cancer_type", "cancer type abbreviation", "type", "project_id"),
+    "cancer_type_acronym",
+)

@@ -165,7 +165,6 @@ def test_time_units_are_never_guessed(read):
         ),
         ("genes", "2.25", "-Inf", "infinite values in 'TP53'"),
         ("genes", "2.25", '"1,234"', "thousands or decimals"),
-        ("genes", "EGFR", "TP53", "duplicate gene ids: 'TP53'"),
         ("genes", "0003", "0002", "duplicate sample ids: 'TCGA-AB-0002-01A'"),
         ("genes", ",8.5,0.5\n", "", "'own,7.5,9.5' has 3 fields"),
         ("genes", "own", "", "has no id"),

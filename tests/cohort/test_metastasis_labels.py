@@ -135,7 +135,7 @@ def test_pooling_files_with_other_ids_and_scales(matrix, tmp_path):
     other.to_csv(second)
     cohort = og.read_cohort([first, second], tmp_path / "cdr.csv", endpoint="new-tumor-event")
     assert (cohort.genes, cohort.units) == (
-        ["EGFR", "KRAS"],
+        ["TP53", "EGFR", "KRAS", "own"],
         {"TCGA-LUAD": "log", "TCGA-LUSC": "linear"},
     )
     row = cohort.X.loc["TCGA-AA-LOCL"]

@@ -269,8 +269,7 @@ def test_clinical_columns_beside_the_genes_are_not_genes(tmp_path):
     cohort = og.read_cohort(both, both)
     assert (cohort.genes, cohort.covariates) == (list(VALUES.index), ["age"])
     VALUES.T.assign(fu=[5, 9], gone=[1, 0]).to_csv(both)
-    with pytest.raises(og.InputError, match="'fu' stands among the genes"):
-        og.read_cohort(both, both, time="fu", event="gone")
+    assert og.read_cohort(both, both, time="fu", event="gone").genes == list(VALUES.index)
 
 
 def test_an_old_arrays_negative_intensities_can_be_modelled(cohort):

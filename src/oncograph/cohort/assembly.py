@@ -120,14 +120,17 @@ def _pooled_covariates(parts: list[_Part]) -> dict[str, pd.Series]:
     columns: dict[str, list[pd.Series]] = {name: [] for name in names}
     for part in parts:
         part.ledger.restore("covariate", names)
+        absent = []
         for name in names:
             cells = part.covariates.get(name)
             if cells is None:
                 cells = read_covariate(part.tables, name, Ledger())
             if cells is None or not cells.count():
-                part.ledger.notes.append(f"It has no {name}, which counts as unknown.")
+                absent.append(name)
             else:
                 columns[name].append(cells)
+        if absent:
+            part.ledger.notes.append(f"Unknown for all of its patients: {', '.join(absent)}.")
     return {name: pd.concat(pieces) for name, pieces in columns.items()}
 
 

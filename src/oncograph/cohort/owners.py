@@ -10,7 +10,9 @@ from oncograph.vocabulary.samples import NOT_PRIMARY, NOT_TUMOUR, TISSUE_HEADING
 
 def _owner_columns(clinical: Clinical) -> list[pd.Series]:
     """A column such as `case` or `donor` may hold a class instead, with few different values."""
-    columns = [clinical[heading].dropna() for heading in filter(is_owner_heading, clinical.headings)]
+    columns = [
+        clinical[heading].dropna() for heading in filter(is_owner_heading, clinical.headings)
+    ]
     return [
         cells.map(join_key)
         for cells in columns
@@ -48,6 +50,8 @@ def one_tumour_each(clinical: Clinical, ledger: Ledger, tumours: Tumours) -> pd.
         preferred = secondary[kept].sort_index().sort_values(kind="stable").index
         ordered = owners.reindex(preferred).dropna()
         repeats = ordered.index[ordered.duplicated()]
-        ledger.drop("sample", f"another sample of that patient is used, by {owners.name!r}", repeats)
+        ledger.drop(
+            "sample", f"another sample of that patient is used, by {owners.name!r}", repeats
+        )
         kept = kept.drop(repeats)
     return kept

@@ -141,7 +141,9 @@ def join_patients(
             *matrix.notes,
         ]
         _refuse_duplicates(matrix.columns)
-        not_genes = clinical_rows(matrix.rows, genes, wanted, one_table=any(map(source.is_same_as, clinical)))
+        not_genes = clinical_rows(
+            matrix.rows, genes, wanted, one_table=any(map(source.is_same_as, clinical))
+        )
         names, values = gene_rows(source, matrix, not_genes, genes, ledger)
         places = _measured_samples(matrix, values, ledger)
         chosen = choose_samples([matrix.columns[n] for n in places], ledger, tumours)

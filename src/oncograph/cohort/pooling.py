@@ -65,15 +65,15 @@ def distinct_patients(parts: Sequence[Patients], ledgers: Sequence[Ledger]) -> l
     for part, ledger in zip(parts, ledgers, strict=True):
         for earlier in kept:
             same = _in_both(part, earlier)
-            if same.all():
+            if same.sum() >= min(len(part.ids), len(earlier.ids)):
                 raise InputError(
-                    f"{part.source.path}: It has only duplicate patients, such as "
-                    f"{examples(part.ids, 2)}, who are in {earlier.source.name} too. Leave it "
-                    "out. If they are other patients with the same ids, leave out --clinical, and "
-                    "put each cohort's table beside its matrix as NAME.clinical.tsv."
+                    f"{part.source.name} and {earlier.source.name} have duplicate patients, such as "
+                    f"{examples(part.ids[same], 2)}, and one holds all of the other's. Leave that "
+                    "one out. If they only use the same ids, leave out --clinical, and put each "
+                    "cohort's table beside its matrix as NAME.clinical.tsv."
                 )
             ledger.drop("patient", f"also in {earlier.source.name}", part.ids[same])
-            part = part.among(part.ids[~same])  # noqa: PLW2901
+            part = part.among(part.ids[~same])
         kept.append(part)
     uses = Counter(key for part in kept for key in set(map(join_key, part.ids)))
     for place, (part, ledger) in enumerate(zip(kept, ledgers, strict=True)):

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from oncograph.errors import InputError, examples
 from oncograph.cohort.covariates import RECOGNISED
+from oncograph.errors import InputError, examples
 
 
 def _as_text(cells: pd.Series) -> pd.Series:

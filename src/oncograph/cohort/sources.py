@@ -8,19 +8,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
-from oncograph.errors import InputError, about, examples
+from oncograph.errors import InputError, examples
 from oncograph.io.clinical import read_clinical
 from oncograph.io.expression import read_matrix
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.public.names import Dataset, on_disk, public
 
 Paths = str | Path | Sequence[str | Path]
-Table = str | Path | pd.DataFrame
-ClinicalTables = Table | Sequence[Table] | Mapping[str, Table | Sequence[Table]]
+Table: TypeAlias = str | Path | pd.DataFrame
+ClinicalTables: TypeAlias = Table | Sequence[Table] | Mapping[str, Table | Sequence[Table]]
 _SIDECAR = ".clinical."
 
 
@@ -46,13 +46,14 @@ def _public_tables(found: Dataset) -> dict[Path, pd.DataFrame]:
 def _listed(tables: Table | Sequence[Table] | None) -> list[Table]:
     if tables is None:
         return []
-    return [tables] if isinstance(tables, str | Path | pd.DataFrame) else list(tables)
+    listed = [tables] if isinstance(tables, str | Path | pd.DataFrame) else tables
+    return [one if isinstance(one, pd.DataFrame) else Path(one) for one in listed]
 
 
 def read_tables(clinical: Table | Sequence[Table] | None) -> dict[Path, pd.DataFrame]:
     tables: dict[Path, pd.DataFrame] = {}
     for one in _listed(clinical):
-        found = public(one)
+        found = public(Path(one))
         tables |= _public_tables(found) if found and found.tables else read_clinical(on_disk(one))
     return tables
 
@@ -116,7 +117,7 @@ class Source:
 
 
 # Any stands for AnnData, which need not be installed.
-Sources = Paths | Source | pd.DataFrame | Sequence[Any] | Mapping[str, Any] | Any
+Sources: TypeAlias = Paths | Source | pd.DataFrame | Sequence[Any] | Mapping[str, Any] | Any
 
 
 def _as_source(one: Any, platform: str | Path | None, name: str, *, named: bool) -> Source:
@@ -148,7 +149,9 @@ def as_sources(expression: Sources, platform: str | Path | None) -> list[Source]
     return sources
 
 
-def tables_for_each(sources: Sequence[Source], clinical: ClinicalTables | None) -> list[list[Table]]:
+def tables_for_each(
+    sources: Sequence[Source], clinical: ClinicalTables | None
+) -> list[list[Table]]:
     """Each source's clinical tables: those given, but for another source's, or else its sidecar."""
     names = [source.name for source in sources]
     if repeated := [name for name in names if names.count(name) > 1]:
@@ -166,7 +169,7 @@ def tables_for_each(sources: Sequence[Source], clinical: ClinicalTables | None) 
         return [[table] for table in given]
 
     def owner(table: Table) -> str | None:
-        if isinstance(table, pd.DataFrame) or public(table):
+        if isinstance(table, pd.DataFrame) or public(Path(table)):
             return None
         return name if (name := cohort_name(Path(table))) in names else None
 

@@ -12,7 +12,7 @@ from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.endpoints import Endpoint, TimeUnit
-from oncograph.cohort.genes import UNKNOWN, GeneTable, shipped_table
+from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.patients import Patients, join_patients
 from oncograph.cohort.roles import with_clinical_columns
@@ -285,5 +285,5 @@ def _assemble(
         ledger=ledger,
         groups=groups,
         clinical=tables,
-        genes_matched=sum(sureness != UNKNOWN for sureness, _ in gene_table.matches(genes)),
+        genes_matched=len(gene_table.symbols.intersection(genes)),
     )

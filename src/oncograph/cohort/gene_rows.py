@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def clinical_rows(
     `one_table` says that the matrix is the clinical table too. It then holds the columns that are
     `wanted`, and any other word that is no gene's id is likely one more.
     """
-    ids = [name for name in ids if not name.startswith("ENSG0")]
+    gene_count, ids = len(ids), [name for name in ids if not name.startswith("ENSG0")]
     unknown = [
         name
         for name, (sureness, _) in zip(ids, table.matches(ids), strict=True)
@@ -52,7 +53,7 @@ def clinical_rows(
         keys = set(name_keys(wanted))
         found.update(name for name, key in zip(ids, name_keys(ids), strict=True) if key in keys)
         words = [name for name in unknown if is_plain_word(name) and not GENE_WORD.search(name)]
-        if len(set(unknown) - found) < len(ids) - len(unknown):
+        if found and len(words) < gene_count / 2:
             found.update(words)
     return [name for name in ids if name in found]
 
@@ -143,6 +144,7 @@ def gene_rows(
         ids, values = ids[kept], values[kept]
     table.require_human(ids.tolist())
     if mapped is None:
+        replace(matrix, rows=ids.tolist()).require_gene_names()
         _refuse_row_numbers(ids, table)
     ids, values = _averaged(ids, values, ledger)
     names, sureness = table.distinct_names(ids.tolist())

@@ -109,6 +109,10 @@ class GeneTable:
                 return best
         return UNKNOWN, own
 
+    @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset(self.rows.symbol)
+
     def knows(self, identifier: str) -> bool:
         return self.match(identifier)[0] != UNKNOWN
 

@@ -175,7 +175,7 @@ def _odd_ones(rows: Array, names: Sequence[str], genes: GeneTable) -> list[int]:
 
 def _unlike_expression(values: Array, names: Sequence[str], genes: GeneTable) -> dict[str, str]:
     """Rows of no known gene that hold codes, or numbers far past those of log expression."""
-    if values.shape[1] < 2 * _FEW_LEVELS:
+    if values.shape[1] < 2 * _FEW_LEVELS or all(map(FEATURE_ID.match, names)):
         return {}
     some = np.ascontiguousarray(values[:, :: max(values.shape[1] // 32, 1)])
     coarse = np.flatnonzero(_levels(some) <= _FEW_LEVELS)

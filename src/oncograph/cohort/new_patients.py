@@ -66,7 +66,9 @@ def read_patients(
         raise InputError("New patients are read one cohort at a time. Give one matrix.")
     (given,) = tables_for_each([source], clinical)
     genes = gene_table or shipped_table()
-    patients = join_patients(source, given, genes, ledger, "any", covariates or ())
+    # A gene must not stand in for a covariate of the same name, such as a count of CD4 cells.
+    wanted = [name for name in covariates or () if not genes.knows(name)]
+    patients = join_patients(source, given, genes, ledger, "any", wanted)
     columns: dict[str, pd.Series] = {}
     if (tables := patients.clinical) is not None:
         if len(unlisted := tables.patients[~tables.listed]):

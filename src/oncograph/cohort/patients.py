@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -18,6 +19,7 @@ from oncograph.cohort.samples import Tumours, choose_samples, is_barcode
 from oncograph.cohort.scale import refuse_mixed_scales
 from oncograph.cohort.sources import Source, Table, read_tables
 from oncograph.errors import InputError, about, examples
+from oncograph.io.clinical import table_from_frame
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.stats.outcome import Array
 
@@ -26,17 +28,28 @@ _BAM = re.compile(r"(?i)[._]?(Aligned\.[\w.]*|(sorted|markdup)\.)?[bs]am$")
 
 @dataclass(frozen=True)
 class Patients:
-    """One source's patients. `expression` is (genes, patients), in the order of `ids`.
+    """One source's patients. `columns` gives each one's column in `values`, (genes, samples).
 
-    `gene_ids` are the rows' ids as the file spells them, whether or not they were kept.
+    `gene_ids` are the rows' ids as the file spells them, whether or not they were kept. `given`
+    tells apart the clinical tables that the user gave for them.
     """
 
     source: Source
-    ids: pd.Index
     genes: list[str]
-    expression: Array
+    values: Array
+    columns: pd.Series
     gene_ids: list[str]
     clinical: Clinical | None
+    given: frozenset[object]
+
+    @property
+    def ids(self) -> pd.Index:
+        return self.columns.index
+
+    @cached_property
+    def expression(self) -> Array:
+        """(genes, patients), in the order of `ids`."""
+        return np.asarray(self.values.take(self.columns.to_numpy(), axis=1))
 
     @property
     def outcome_tables(self) -> Clinical:
@@ -50,20 +63,19 @@ class Patients:
     def among(self, ids: pd.Index) -> "Patients":
         if ids.equals(self.ids):
             return self
-        expression = self.expression.take(self.ids.get_indexer(ids), axis=1)
         clinical = self.clinical and self.clinical.among(ids)
-        return replace(self, ids=ids, expression=expression, clinical=clinical)
+        return replace(self, columns=self.columns.loc[ids], clinical=clinical)
 
     def without_genes(self, unwanted: Collection[str]) -> "Patients":
         if not unwanted:
             return self
         kept = [row for row, gene in enumerate(self.genes) if gene not in unwanted]
         genes = [self.genes[row] for row in kept]
-        return replace(self, genes=genes, expression=self.expression[kept])
+        return replace(self, genes=genes, values=self.values[kept])
 
     def renamed(self, names: Mapping[str, str]) -> "Patients":
-        ids = self.ids.map(lambda name: names.get(name, name))
-        return replace(self, ids=ids, clinical=self.outcome_tables.renamed(names))
+        columns = self.columns.rename(index=names)
+        return replace(self, columns=columns, clinical=self.outcome_tables.renamed(names))
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.expression.T, self.ids.rename("patient"), self.genes, copy=False)
@@ -129,7 +141,10 @@ def join_patients(
     wanted: Sequence[str] = (),
 ) -> Patients:
     """`wanted` are the clinical headings that the user named, which the matrix itself may hold."""
-    path, given, matrix = source.path, read_tables(clinical), source.matrix
+    path, matrix = source.path, source.matrix
+    # Read a second time, as text, one table of outcomes and genes would only be slower.
+    others = [table for table in clinical if not source.is_one_table(table)]
+    given = read_tables(others)
     bundled = {name: table for name, table in matrix.tables.items() if name not in given}
     with about(path):
         if _has_genes_in_columns(matrix, given | bundled, genes):
@@ -141,9 +156,12 @@ def join_patients(
             *matrix.notes,
         ]
         _refuse_duplicates(matrix.columns)
-        not_genes = clinical_rows(
-            matrix.rows, genes, wanted, one_table=any(map(source.is_same_as, clinical))
-        )
+        is_named = len(others) < len(clinical)
+        one_table = is_named or not (given or bundled)
+        not_genes = clinical_rows(matrix.rows, genes, wanted, one_table=one_table)
+        if (own := matrix.sample_table(not_genes)).shape[1] > 1:
+            place = path if path not in given | bundled else path / "columns beside the genes"
+            (given if is_named else bundled)[place] = table_from_frame(own, turn=False)
         names, values = gene_rows(source, matrix, not_genes, genes, ledger)
         places = _measured_samples(matrix, values, ledger)
         chosen = choose_samples([matrix.columns[n] for n in places], ledger, tumours)
@@ -158,5 +176,5 @@ def join_patients(
         raise InputError(
             f"{path}: It has no tumour sample with values. Normal tissue is never used."
         )
-    expression = values.take(columns.to_numpy(), axis=1)
-    return Patients(source, columns.index, names, expression, matrix.rows, joined)
+    identities = frozenset(id(one) if isinstance(one, pd.DataFrame) else one for one in others)
+    return Patients(source, names, values, columns, matrix.rows, joined, identities)

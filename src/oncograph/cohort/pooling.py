@@ -45,7 +45,7 @@ def cohort_labels(patients: Patients, label: str | None = None) -> pd.Series:
 def _in_both(later: Patients, earlier: Patients) -> pd.Series:
     """Which of the later cohort's patients the earlier one has, by id or by expression."""
     tables, earlier_tables = later.outcome_tables, earlier.outcome_tables
-    one_table = tables.files == earlier_tables.files
+    one_table = bool(later.given & earlier.given)
     same = pd.Series(False, later.ids)
     for ids, earlier_ids in (
         (later.ids.to_series(), earlier.ids.to_series()),
@@ -67,10 +67,10 @@ def distinct_patients(parts: Sequence[Patients], ledgers: Sequence[Ledger]) -> l
             same = _in_both(part, earlier)
             if same.sum() >= min(len(part.ids), len(earlier.ids)):
                 raise InputError(
-                    f"{part.source.name} and {earlier.source.name} have duplicate patients, such as "
-                    f"{examples(part.ids[same], 2)}, and one holds all of the other's. Leave that "
-                    "one out. If they only use the same ids, leave out --clinical, and put each "
-                    "cohort's table beside its matrix as NAME.clinical.tsv."
+                    f"{part.source.name} and {earlier.source.name} have duplicate patients, "
+                    f"such as {examples(part.ids[same], 2)}, and one holds all of the "
+                    "other's. Leave that one out. If they only use the same ids, give no "
+                    "--clinical, and put each cohort's table beside it as NAME.clinical.tsv."
                 )
             ledger.drop("patient", f"also in {earlier.source.name}", part.ids[same])
             part = part.among(part.ids[~same])

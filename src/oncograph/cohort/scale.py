@@ -70,7 +70,15 @@ def refuse_mixed_scales(values: Array, samples: list[str]) -> None:
     some = values[:: max(len(values) // 1000, 1)]
     large, fractional = (some > 30).mean(axis=0), (some > np.floor(some)).mean(axis=0)
     logged, plain = (large == 0) & (fractional > 0.2), large > 0.1
-    if len(some) >= 200 and logged.any() and plain.any():
+    if len(some) < 200 or not (logged.any() and plain.any()):
+        return
+    # A sample in which all genes are weak is small too, but only a log draws in its top values.
+    reach = np.zeros(len(samples))
+    for sample in np.flatnonzero(logged | plain):
+        if len(positive := some[some[:, sample] > 0, sample]):
+            reach[sample] = np.log(np.quantile(positive, 0.98) / np.median(positive))
+    logged &= reach < 0.55 * np.median(reach[plain])
+    if logged.any():
         first, second = (examples(np.array(samples)[kind], 2) for kind in (logged, plain))
         raise InputError(
             f"Its samples are in mixed units: {first} look logged, and {second} do not. Put all "

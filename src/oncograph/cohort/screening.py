@@ -9,6 +9,7 @@ from oncograph.cohort.leaks import disguised_columns
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.patients import Patients
 from oncograph.cohort.repeats import repeated_samples
+from oncograph.cohort.samples import is_barcode
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_keys
 from oncograph.stats.outcome import Array
@@ -20,6 +21,9 @@ _MOST_CATEGORIES = 10
 def without_repeats(patients: Patients, outcome: Array, ledger: Ledger) -> Patients:
     """Of samples with near-identical expression, keep the one whose id sorts first."""
     ids = patients.ids.to_series()
+    if all(map(is_barcode, ids)):
+        # Different barcodes speak against one patient as different outcomes do.
+        outcome = np.arange(len(ids))
     owner = repeated_samples(patients.expression, outcome)
     kept = ids.groupby(owner).transform("min")
     if (ids == kept).all():

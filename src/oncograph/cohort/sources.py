@@ -12,11 +12,14 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from oncograph.errors import InputError, examples
-from oncograph.io.clinical import read_clinical
+from oncograph.errors import InputError, about, examples
+from oncograph.io.clinical import read_clinical, table_from_frame
 from oncograph.io.expression import read_matrix
+from oncograph.io.matrices.annotated import matrix_from_anndata
+from oncograph.io.matrices.frames import matrix_from_frame
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.io.public.names import Dataset, on_disk, public
+from oncograph.io.workbooks import is_workbook
 
 Paths = str | Path | Sequence[str | Path]
 Table: TypeAlias = str | Path | pd.DataFrame
@@ -52,9 +55,14 @@ def _listed(tables: Table | Sequence[Table] | None) -> list[Table]:
 
 def read_tables(clinical: Table | Sequence[Table] | None) -> dict[Path, pd.DataFrame]:
     tables: dict[Path, pd.DataFrame] = {}
-    for one in _listed(clinical):
-        found = public(Path(one))
-        tables |= _public_tables(found) if found and found.tables else read_clinical(on_disk(one))
+    for number, one in enumerate(_listed(clinical), 1):
+        if isinstance(one, pd.DataFrame):
+            with about(name := Path("clinical" if number == 1 else f"clinical {number}")):
+                tables[name] = table_from_frame(one)
+        elif (found := public(Path(one))) and found.tables:
+            tables |= _public_tables(found)
+        else:
+            tables |= read_clinical(on_disk(one))
     return tables
 
 
@@ -98,13 +106,20 @@ class Source:
             if _is_sidecar_of(table, self.path) and not table.name.endswith(("~", ".bak"))
         )
 
-    def is_same_as(self, table: Table) -> bool:
+    def is_one_table(self, table: Table) -> bool:
+        """Whether a clinical table is just the matrix again, and not another sheet or part."""
         if isinstance(table, pd.DataFrame) or self.data is not None:
             return table is self.data
-        return Path(table).resolve() == self.path.resolve()
+        is_same = self.path.is_file() and Path(table).resolve() == self.path.resolve()
+        return is_same and not self.matrix.tables and not is_workbook(self.path)
 
     @cached_property
     def matrix(self) -> Matrix:
+        if self.data is not None:
+            with about(self.path):
+                if isinstance(self.data, pd.DataFrame):
+                    return matrix_from_frame(self.data)
+                return matrix_from_anndata(self.data, self.path)
         matrix = read_matrix(on_disk(self.path))
         if not (found := public(self.path)):
             return matrix

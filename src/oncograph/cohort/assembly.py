@@ -74,9 +74,9 @@ class _Part:
         self.patients = without_repeats(usable, _as_y(self.outcomes), self.ledger)
         self.outcomes = self.outcomes.loc[self.patients.ids]
 
-    def choose_covariates(self, asked: Sequence[str] | None, *, allow_absent: bool) -> None:
-        if asked and allow_absent:
-            absent = [name for name in asked if not headings_of(self.tables, name)]
+    def choose_covariates(self, asked: Sequence[str] | None, may_be_absent: list[str]) -> None:
+        if asked:
+            absent = [name for name in may_be_absent if not headings_of(self.tables, name)]
             self.ledger.drop("covariate", "not in the clinical table", absent)
             asked = [name for name in asked if name not in absent]
         self.covariates = choose_covariates(
@@ -230,12 +230,15 @@ def read_cohort(
         )
     ]
     parts = _with_outcomes(pooling.distinct_patients(cohorts, ledgers), ledgers, asked, ledger)
-    anywhere = [n for n in covariates or () if any(headings_of(p.tables, n) for p in parts)]
+    may_be_absent = [
+        name
+        for name in covariates or ()
+        if paper_rules or any(headings_of(part.tables, name) for part in parts)
+    ]
     for part in parts:
         with about(part.tables.files):
             part.keep_usable_patients(strata)
-            allow_absent = paper_rules or len(anywhere) == len(covariates or ())
-            part.choose_covariates(covariates, allow_absent=allow_absent)
+            part.choose_covariates(covariates, may_be_absent)
         part.drop_leaks(genes)
     return _assemble(parts, ledger, genes, strata, group, pool=pool, shared_only=paper_rules)
 

@@ -86,9 +86,10 @@ def read_patients(
             "Give a table of them with --clinical."
         )
     elif absent and tables is not None:
+        columns_needed = "the columns" if absent[1:] else "a column"
         raise InputError(
-            f"{tables.files}: The model needs a column for {examples(absent, 20)}. Add what is "
-            "absent; cells may be empty where the value is unknown."
+            f"{tables.files}: The model needs {columns_needed} {examples(absent, 20)}. Add what "
+            "is absent; cells may be empty where the value is unknown."
         )
     labels = {COHORT: cohort_labels(patients)} if with_cohort else {}
     return with_clinical_columns(patients.table(), columns, labels)

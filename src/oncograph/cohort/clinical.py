@@ -1,79 +1,87 @@
 """Clinical tables, joined to the patients of an expression matrix."""
 
 import copy
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
-from oncograph.cohort.samples import join_key
-from oncograph.errors import InputError, examples
-from oncograph.io.cells import known_text, name_key
+from oncograph.cohort.headings import understood_headings
+from oncograph.cohort.joining import IdColumn, TableIds, describe_join
+from oncograph.cohort.samples import is_owner_heading, join_key
+from oncograph.errors import InputError, about, examples
+from oncograph.io.cells import known_text, name_key, name_keys
 from oncograph.io.clinical import PUBLISHED
 
 Tables = dict[Path, pd.DataFrame]
-# Where a table of samples says whose each is.
-OWNER_HEADINGS = ("patient", "patientid")
-_ID_HEADING = re.compile(r"(bcr)?(patient|sample|case|subject|submitter).*|id|barcode")
-
-
-def _column_key(heading: str) -> str:
-    """A heading in another script has no `name_key`, and stands for itself."""
-    return name_key(heading) or heading
-
-
-def _id_column(table: pd.DataFrame, keys: set[str]) -> tuple[int, pd.Series] | None:
-    """The column that names the most of these patients, with its values as join keys."""
-    columns = [cells for _, cells in table.items()]
-    named = [n for n, cells in enumerate(columns) if _ID_HEADING.fullmatch(name_key(cells.name))]
-    # Where ids are numbers, an age or a row counter can match them by chance.
-    others = (
-        n
-        for n, cells in enumerate(columns)
-        if (n == 0 and not named) or not cells.str.fullmatch(r"[\d.,]*").all()
-    )
-    for candidates in (named, others):
-        ids = {n: columns[n].astype("category").map(join_key).astype(object) for n in candidates}
-        matched = {n: len(keys.intersection(column)) for n, column in ids.items()}
-        if any(matched.values()):
-            best = max(matched, key=lambda n: matched[n])
-            return best, ids[best]
-    return None
-
-
-def _owners(tables: Iterable[pd.DataFrame | None]) -> pd.Series:
-    for rows in tables:
-        for heading, cells in () if rows is None else rows.items():
-            if name_key(heading) in OWNER_HEADINGS:
-                owners = known_text(cells).dropna()
-                return owners[~owners.index.duplicated()].map(join_key)
-    return pd.Series()
+# Marks, in `attrs`, a table that yields to those before it.
+FALLBACK = "fallback"
 
 
 def count_listed(tables: Tables, identifiers: Sequence[str]) -> int:
     """How many of `identifiers` name a patient in the tables."""
     keys = set(map(join_key, identifiers))
-    found = [_id_column(table, keys) for table in tables.values()]
-    return len(keys.intersection(key for column in found if column for key in column[1]))
+    found = [TableIds(table).matching(keys) for table in tables.values()]
+    return len(set[str]().union(*(columns[0].matched for columns in found if columns)))
 
 
-def _rows_by_patient(
-    table: pd.DataFrame, keys: pd.Series, owners: pd.Series
-) -> pd.DataFrame | None:
-    """A table's rows under the patients' names, without its id column.
+@dataclass(frozen=True)
+class _Match:
+    """A table's id `columns`, the best first, and the key that each patient has in them."""
 
-    It may list the patients by their `keys`, or by their `owners`, which samples can share.
-    """
-    choices = [(ids, _id_column(table, set(ids))) for ids in (keys, owners) if len(ids)]
-    matches = [(ids.isin(found[1]).sum(), ids, *found) for ids, found in choices if found]
-    if not matches:
-        return None
-    _, ids, place, listed = max(matches, key=lambda match: match[0])
-    pairs = pd.DataFrame({"key": listed.to_numpy()}).reset_index(names="row")
-    pairs = pairs.merge(pd.DataFrame({"key": ids.to_numpy(), "patient": ids.index}))
-    others = [n for n in range(table.shape[1]) if n != place]
-    return table.iloc[pairs.row, others].set_axis(pairs.patient.to_numpy())
+    table: pd.DataFrame
+    columns: list[IdColumn]
+    keys: pd.Series
+
+    @property
+    def count(self) -> int:
+        return int(self.keys.isin(self.columns[0].matched).sum()) if self.columns else 0
+
+    def rows(self, places: Iterable[int]) -> pd.DataFrame:
+        """Some columns under the patients' names. The id column is never among them."""
+        pairs = pd.DataFrame({"key": self.columns[0].keys}).reset_index(names="row")
+        pairs = pairs.merge(pd.DataFrame({"key": self.keys.to_numpy(), "patient": self.keys.index}))
+        others = [n for n in places if n != self.columns[0].place]
+        return self.table.iloc[pairs.row, others].set_axis(pairs.patient.to_numpy())
+
+
+def _owners(matches: Iterable[_Match]) -> pd.Series:
+    for match in matches:
+        places = [n for n, name in enumerate(match.table) if is_owner_heading(name)]
+        for _, cells in match.rows(places).items() if match.count else ():
+            owners = known_text(cells).dropna()
+            return owners[~owners.index.duplicated()].map(join_key)
+    return pd.Series()
+
+
+def _match_tables(tables: Tables, patients: pd.Index) -> dict[Path, _Match]:
+    """The tables that list any of the patients: by their ids, or through a table of samples."""
+    keys = patients.to_series().map(join_key)
+    ids = {path: TableIds(table) for path, table in tables.items()}
+    matches = {path: _Match(tables[path], ids[path].matching(set(keys)), keys) for path in tables}
+    owners = _owners(matches.values()) if len(tables) > 1 else keys[:0]
+    for path, match in matches.items():
+        if match.count < len(owners):
+            by_owner = _Match(match.table, ids[path].matching(set(owners)), owners)
+            matches[path] = by_owner if by_owner.count > match.count else match
+    return {path: match for path, match in matches.items() if match.count}
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A column of a joined table."""
+
+    path: Path
+    rows: pd.DataFrame
+    place: int
+    heading: str
+    given: bool
+    published: bool
+
+    @property
+    def cells(self) -> pd.Series:
+        return self.rows.iloc[:, self.place]
 
 
 class Clinical:
@@ -81,83 +89,100 @@ class Clinical:
 
     A patient may have several rows, and a column may stand in several of the `given` tables, as
     long as they agree on the values that are asked for. The `bundled` tables, which came with the
-    expression, add only the columns that no table before them has.
+    expression, and those marked as `FALLBACK` add only the columns that no table before them has.
+    `notes` says which column each table was joined on.
     """
 
     def __init__(self, given: Tables, bundled: Tables, patients: Sequence[str], source: Path):
         self.patients, tables = pd.Index(patients), given | bundled
-        self.files = ", ".join(map(str, tables))
-        self.listed = pd.Series(False, self.patients)
-        self._columns: dict[str, list[tuple[Path, pd.Series]]] = {}
-        self._given: set[str] = set()
-        keys = self.patients.to_series().map(join_key)
-        joined = {path: _rows_by_patient(table, keys, keys[:0]) for path, table in tables.items()}
-        if len(tables) > 1 and len(owners := _owners(joined.values())):
-            joined = {path: _rows_by_patient(table, keys, owners) for path, table in tables.items()}
-        # One that does not match may be another cohort's.
-        self.unmatched = [path for path, rows in joined.items() if rows is None]
-        self._published = {path for path, table in tables.items() if table.attrs.get(PUBLISHED)}
-        if set(needed := given or tables) <= set(self.unmatched):
+        matches = _match_tables(tables, self.patients)
+        if not matches.keys() & (needed := given or tables).keys():
             raise InputError(
                 f"{', '.join(map(str, needed))}: There is no patient in common with {source}, "
                 f"which has {examples(patients, 2)}. The first column here has "
                 f"{examples([*needed.values()][-1].iloc[:5, 0], 2) or 'no rows'}. Use the same ids "
                 "in both."
             )
-        for path, rows in joined.items():
-            if rows is None:
-                continue
-            self.listed[rows.index.unique()] = True
-            earlier = set() if path in given else set(self._columns)
-            for heading, cells in rows.items():
-                if (key := _column_key(heading)) not in earlier:
-                    self._columns.setdefault(key, []).append((path, cells))
-            if path in given:
-                self._given = set(self._columns)
+        self.files = ", ".join(map(str, matches))
+        # One that does not match may be another cohort's.
+        self.unmatched = [path for path in tables if path not in matches]
+        self.listed = pd.Series(False, self.patients)
+        self.notes: list[str] = []
+        self._columns: dict[str, list[_Column]] = {}
+        for path, match in matches.items():
+            with about(path):
+                how = describe_join(match.columns, match.keys.nunique())
+            self.notes.append(f"Joined {path.name} on {how}.")
+            self._add(path, match, given=path in given)
+        # These are few, even where a table has a whole genome beside them.
+        self.known_headings = understood_headings(self.headings)
+
+    def _add(self, path: Path, match: _Match, *, given: bool) -> None:
+        rows, marks = match.rows(range(match.table.shape[1])), match.table.attrs
+        self.listed[rows.index.unique()] = True
+        earlier = set(self._columns) if marks.get(FALLBACK) or not given else set()
+        headings = [str(heading) for heading in rows.columns]
+        for place, (heading, key) in enumerate(zip(headings, name_keys(headings), strict=True)):
+            if key not in earlier:
+                column = _Column(path, rows, place, heading, given, bool(marks.get(PUBLISHED)))
+                self._columns.setdefault(key, []).append(column)
 
     def among(self, patients: pd.Index) -> "Clinical":
         some = copy.copy(self)
         some.patients, some.listed = patients, self.listed[patients]
         return some
 
-    def renamed(self, names: Mapping[str, str]) -> "Clinical":
-        """With some of the patients under new ids."""
+    def renamed(self, names: dict[str, str]) -> "Clinical":
+        """The same, with some patients under new ids."""
         other = copy.copy(self)
         other.listed = self.listed.rename(index=names)
         other.patients = other.listed.index
+        columns = [column for same in self._columns.values() for column in same]
+        tables = {id(column.rows): column.rows for column in columns}
+        tables = {key: rows.rename(index=names) for key, rows in tables.items()}
         other._columns = {
-            key: [(path, cells.rename(index=names)) for path, cells in columns]
-            for key, columns in self._columns.items()
+            key: [replace(column, rows=tables[id(column.rows)]) for column in same]
+            for key, same in self._columns.items()
         }
         return other
 
-    def is_published(self, heading: str) -> bool:
-        return all(path in self._published for path, _ in self._columns[_column_key(heading)])
-
-    def is_given(self, heading: str) -> bool:
-        return name_key(heading) in self._given
+    def without(self, headings: Sequence[str]) -> "Clinical":
+        """The same, with no covariate to be found under these headings."""
+        rest, keys = copy.copy(self), set(name_keys(headings))
+        rest.known_headings = [h for h in self.known_headings if name_key(h) not in keys]
+        return rest
 
     def extended(self, other: "Clinical") -> "Clinical":
         """These patients and those of `other`."""
         both = copy.copy(self)
         both.patients = self.patients.append(other.patients)
         both.listed = pd.concat([self.listed, other.listed])
-        both._given, both._published = (
-            self._given | other._given,
-            self._published | other._published,
-        )
         both._columns = {
             key: self._columns.get(key, []) + other._columns.get(key, [])
             for key in self._columns | other._columns
         }
+        both.known_headings = understood_headings(both.headings)
         return both
 
     def __contains__(self, heading: str) -> bool:
-        return _column_key(heading) in self._columns
+        return name_key(heading) in self._columns
 
     @property
     def headings(self) -> list[str]:
-        return [str(columns[0][1].name) for columns in self._columns.values()]
+        return [columns[0].heading for columns in self._columns.values()]
+
+    def headings_besides(self, others: Sequence[str]) -> list[str]:
+        """GDC's `demographic.gender` is left out too, since it also stands as `gender`."""
+        keys, headings = set(name_keys(others)), set(self.headings)
+        return [
+            first.heading
+            for key, (first, *_) in self._columns.items()
+            if key not in keys
+            and first.heading
+            and not (
+                first.published and headings & (set(first.heading.split(".")) - {first.heading})
+            )
+        ]
 
     def no_column(self, heading: str) -> InputError:
         return InputError(
@@ -165,20 +190,53 @@ class Clinical:
             f"Choose among {examples(self.headings, 25)}."
         )
 
-    def __getitem__(self, heading: str) -> pd.Series:
-        """One column's text for every patient, NaN where unknown, named as the file names it."""
+    def _under(self, heading: str) -> list[_Column]:
+        """Of two spellings in one table, such as `T` and `t`, the one that was asked for."""
         if heading not in self:
             raise self.no_column(heading)
-        columns = self._columns[_column_key(heading)]
-        cells = pd.concat([known_text(cells) for _, cells in columns]).dropna().astype(object)
-        cells = cells[cells.index.isin(self.patients)]
-        spelling = cells.str.lower().str.replace(r"\.0+$", "", regex=True)
-        cells = cells[~pd.MultiIndex.from_arrays([cells.index, spelling]).duplicated()]
+        columns = self._columns[name_key(heading)]
+        exact = {column.path for column in columns if column.heading == heading}
+        return [one for one in columns if one.heading == heading or one.path not in exact]
+
+    def is_published(self, heading: str) -> bool:
+        return all(column.published for column in self._under(heading))
+
+    def is_given(self, heading: str) -> bool:
+        return any(column.given for column in self._under(heading))
+
+    def has_column(self, heading: str) -> pd.Series:
+        """Who is listed in a table with this column, even if their cell is empty."""
+        listed = set[str]().union(*(column.rows.index.tolist() for column in self._under(heading)))
+        return pd.Series(self.patients.isin(listed), self.patients)
+
+    def headings_over(self, words: Collection[str]) -> list[str]:
+        """The columns with any of these lower-case words in their first rows."""
+        tops: dict[int, list[list[object]]] = {}
+        found = []
+        for first, *_ in self._columns.values():
+            if id(first.rows) not in tops:
+                tops[id(first.rows)] = first.rows.iloc[:20].to_numpy(object).T.tolist()
+            if any(str(cell).lower() in words for cell in tops[id(first.rows)][first.place]):
+                found.append(first.heading)
+        return found
+
+    def entries(self, heading: str) -> pd.Series:
+        """Every known cell of a column, so a patient with several rows may have several."""
+        columns = self._under(heading)
+        cells = pd.concat([known_text(column.cells) for column in columns]).dropna().astype(object)
+        return cells[cells.index.isin(self.patients)].rename(columns[0].heading)
+
+    def __getitem__(self, heading: str) -> pd.Series:
+        """One column's text for every patient, NaN where unknown, named as the file names it."""
+        cells = self.entries(heading)
+        if cells.index.has_duplicates:
+            spelling = cells.str.lower().str.replace(r"\.0+$", "", regex=True)
+            cells = cells[~pd.MultiIndex.from_arrays([cells.index, spelling]).duplicated()]
         if cells.index.has_duplicates:
             patient = cells.index[cells.index.duplicated()][0]
+            files = dict.fromkeys(str(column.path) for column in self._under(heading))
             raise InputError(
-                f"{', '.join(dict.fromkeys(str(path) for path, _ in columns))}: The id {patient!r} "
-                f"has duplicate entries that disagree on {columns[0][1].name!r}: "
-                f"{examples(cells[patient])}. Keep one row for each patient."
+                f"{', '.join(files)}: The id {patient!r} has duplicate entries that disagree on "
+                f"{cells.name!r}: {examples(cells[patient])}. Keep one row for each patient."
             )
-        return cells.reindex(self.patients).rename(columns[0][1].name)
+        return cells.reindex(self.patients)

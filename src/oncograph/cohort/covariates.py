@@ -1,147 +1,136 @@
-"""Baseline covariates: which columns are recognised, and how clinicians' words become numbers."""
+"""A column of a baseline covariate as numbers."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from oncograph.io.cells import known_text, name_key, name_keys, to_numbers
-
-_ROMAN = {"0": 0, "i": 1, "ii": 2, "iii": 3, "iv": 4, "1": 1, "2": 2, "3": 3, "4": 4}
-_YES_NO = {"yes": 1, "y": 1, "true": 1, "1": 1, "no": 0, "n": 0, "false": 0, "0": 0}
-_SEX = {"male": 1, "m": 1, "man": 1, "1": 1, "female": 0, "f": 0, "woman": 0, "0": 0}
-# "MX" and its like say that the value could not be assessed.
-_NOT_ASSESSED = r"(stage|grade|[ycpr]*[tnmg])? ?x"
-
-
-def _stage(text: str) -> float | None:
-    text = re.sub(r"^((figo|ajcc|pathologic(al)?|clinical|stage|[cp])[ _]*)+", "", text)
-    if text.startswith("i/ii"):  # "I/II NOS"
-        return 1.5
-    found = re.fullmatch(r"(iv|i{1,3}|[0-4]) ?(is|[a-esx][12]?)?( nos)?", text)
-    return _ROMAN[found[1]] if found else None
-
-
-def _tnm(letter: str, highest: int) -> Callable[[str], float | None]:
-    def read(text: str) -> float | None:
-        if letter == "t" and re.match(r"[ycpr]*t(is|a)\b", text):  # in situ, non-invasive
-            return 0
-        found = re.match(rf"[ycpr]*{letter}? ?([0-{highest}])(?![\d.])", text)
-        return int(found[1]) if found else None
-
-    return read
-
-
-def _grade(text: str) -> float | None:
-    text = re.sub(r"^(grade|g)[ _]*|[ _-]*(grade|differentiated)$", "", text)
-    words = {"low": 1, "well": 1, "intermediate": 2, "moderately": 2, "high": 3, "poorly": 3}
-    return (_ROMAN | words).get(text)
-
-
-def _smoking(text: str) -> float | None:
-    if re.search(r"never|non[ -]?smoker", text):
-        return 0
-    return (
-        1 if re.search(r"\b(current|former|reformed|ever|ex|smoker)\b", text) else _YES_NO.get(text)
-    )
-
-
-@dataclass(frozen=True)
-class Covariate:
-    """`headings` are in order of preference. Without `words`, the values are plain numbers."""
-
-    label: str
-    headings: tuple[str, ...]
-    words: Callable[[str], float | None] | None = None
-
-
-def _tnm_headings(letter: str) -> tuple[str, ...]:
-    patterns = ("_stage", "ajccpathologic_", "pathologic_", "path_stage", "p_stage", "p_", "_")
-    others = {"t": "tumor", "n": "nodes", "m": "metastasis"}
-    return (
-        *(pattern.replace("_", letter) for pattern in patterns),
-        f"ajcc{others[letter]}pathologicp{letter}",
-    )
-
-
-RECOGNISED = {
-    "age": Covariate(
-        "Age, per year",
-        (
-            *("age", "ageyears", "ageyrs", "ageatdiagnosis", "ageatinitialpathologicdiagnosis"),
-            *("ageatindex", "ageatdiagnosisyears", "diagnosisage"),
-        ),
-    ),
-    "sex": Covariate("Male sex", ("sex", "gender"), _SEX.get),
-    "stage": Covariate(
-        "Stage, per level",
-        (
-            *("stage", "ajccpathologictumorstage", "ajccpathologicstage", "pathologicstage"),
-            *("tumorstage", "tumourstage", "figostage", "clinicalstage"),
-        ),
-        _stage,
-    ),
-    "t_stage": Covariate("T, per level", _tnm_headings("t"), _tnm("t", 4)),
-    "n_stage": Covariate("N, per level", _tnm_headings("n"), _tnm("n", 3)),
-    "m_stage": Covariate("M1", _tnm_headings("m"), _tnm("m", 1)),
-    "grade": Covariate(
-        "Grade, per level",
-        ("grade", "histologicalgrade", "neoplasmhistologicgrade", "tumorgrade", "tumourgrade"),
-        _grade,
-    ),
-    "weight": Covariate("Weight, per unit", ("weight", "weightkg", "weightkgatdiagnosis")),
-    "smoking": Covariate("Ever smoked", ("smoking", "smoker", "smokingstatus"), _smoking),
-    "family_history": Covariate(
-        "Family history", ("familyhistory", "familyhistoryofcancer"), _YES_NO.get
-    ),
-}
-_BY_HEADING = {h: name for name, covariate in RECOGNISED.items() for h in covariate.headings}
-
-_OUTCOME = re.compile(
-    r"(os|dss|pfi|dfi|pfs|dfs|rfs)(time|status|event|ind|days|months|years)?"
-    r"|time(toevent)?|event(occurred.*)?|status|censored|dead|(overall)?survival.*|vitalstatus|tumou?rstatus"
-    r"|personneoplasmcancerstatus|daysto(death|last|newtumor).*|newtumou?r.*"
-    r"|.*death.*|lastcontact.*|.*lastfollowup.*|futime|fustat|(recurrence|relapse|progression)(status)?"
+from oncograph.cohort import levels
+from oncograph.cohort.headings import (
+    clinical_headings,
+    listed_name,
+    recognised_name,
+    restates_outcome,
 )
+from oncograph.cohort.words import joined, keyed, mentions, stated_codes
+from oncograph.errors import InputError
+from oncograph.io.cells import known_text, to_numbers
+from oncograph.vocabulary import covariates as words
+from oncograph.vocabulary.covariates import RECOGNISED
+from oncograph.vocabulary.outcomes import UNIT_WORDS
+
+__all__ = [
+    "RECOGNISED",
+    "clinical_headings",
+    "covariate_kind",
+    "encode",
+    "listed_name",
+    "numbers_or_categories",
+    "read_levels",
+    "recognised_name",
+    "restates_outcome",
+]
+
+_READERS: dict[str, levels.Reader] = {
+    "sex": levels.sex,
+    "stage": levels.stage,
+    "t_stage": levels.tnm("t"),
+    "n_stage": levels.tnm("n"),
+    "m_stage": levels.tnm("m"),
+    "grade": levels.grade,
+    "smoking": levels.smoking,
+    "family_history": levels.yes_or_no,
+}
+_LEGEND_WORDS = {
+    "sex": keyed(words.SEXES),
+    "smoking": keyed(words.YES_NO),
+    "family_history": keyed(words.YES_NO),
+}
+_PUBLISHED_CODES = {joined(heading): codes for heading, codes in words.PUBLISHED_CODES.items()}
+_OLDEST = 125
+_PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
+_AGE_UNIT = re.compile(r"(?i)(?<=[\d+]) ?(y|yo|yrs?|years?( old)?|岁)$")
 
 
-def recognised_name(heading: object) -> str | None:
-    """The covariate that a column heading stands for, if any."""
-    return _BY_HEADING.get(name_key(heading))
+def _age_unit(ages: pd.Series) -> str:
+    """The unit that the heading states or, failing that, the only one that the values allow."""
+    heading = str(ages.name)
+    if 2 * (ages > _OLDEST).sum() <= ages.count():
+        # Beside such values, a heading in days is that of a column which was converted.
+        in_months = mentions(heading, UNIT_WORDS["months"]) or "months" in heading.lower()
+        return "months" if in_months else "years"
+    for unit in ("days", "months"):
+        if mentions(heading, UNIT_WORDS[unit]) or unit in heading.lower():
+            return unit
+    if ages.max() > 12 * _OLDEST:
+        return "days"
+    # Of twenty infants whose ages are in days, one would be under six months or over four years.
+    if ages.count() >= 20 and ages.min() >= 12 * 15:
+        return "months"
+    raise InputError(
+        f"The ages in {heading!r}, up to {ages.max():g}, could be months or days. Give them in "
+        "years, or name the column 'age_months' or 'age_days'."
+    )
 
 
-def restates_outcome(heading: object) -> bool:
-    """Whether a column is only known after follow-up, so that it would give the outcome away."""
-    return bool(_OUTCOME.fullmatch(name_key(heading)))
+def _ages(cells: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(cells):
+        ages = to_numbers(cells)
+        return ages / _PER_YEAR[_age_unit(ages)]
+    text = known_text(cells).fillna("").astype(str).str.replace(_AGE_UNIT, "", regex=True)
+    ages = to_numbers(text)
+    ages = (ages / _PER_YEAR[_age_unit(ages)]).fillna(text.map(levels.age_group).astype(float))
+    return ages.where(ages.between(0, _OLDEST))
 
 
-def clinical_headings(headings: Sequence[str]) -> list[str]:
-    """Those among many, mostly genes, that name a covariate or an outcome."""
-    # T is also an old gene symbol.
-    others = [heading for heading in headings if heading[:5] != "ENSG0" and heading != "T"]
-    pairs = zip(others, name_keys(others), strict=True)
-    return [heading for heading, key in pairs if key in _BY_HEADING or _OUTCOME.fullmatch(key)]
+def read_levels(cells: pd.Series, read: levels.Reader) -> tuple[pd.Series, pd.Series]:
+    """What `read` makes of each cell, NaN where unknown, and the cells that made no sense."""
+    text = known_text(cells)
+    found = {cell: read(re.sub(r"[.,]0+$", "", cell)) for cell in text.dropna().unique()}
+    unread = [cell for cell in found if found[cell] is None and not levels.not_assessed(cell)]
+    return text.map(found).astype(float), text[text.isin(unread)]
+
+
+def _reader(name: str, cells: pd.Series) -> levels.Reader:
+    if name == "grade" and mentions(str(cells.name), words.DIFFERENTIATION):
+        return partial(levels.grade, as_differentiation=True)
+    if name == "stage":
+        written = [cell for cell in known_text(cells).dropna().unique() if cell != "0"]
+        if written and all(levels.stage_letter(cell) is not None for cell in written):
+            return levels.stage_letter
+    return _READERS[name]
 
 
 def encode(name: str, cells: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """A recognised covariate as numbers, NaN where unknown, and the cells that made no sense."""
-    text, words = known_text(cells), RECOGNISED[name].words
+    """A recognised covariate as numbers, NaN where unknown, and the cells that made no sense.
+
+    The name of `cells` is the column's heading, which may state a unit or what its codes mean.
+    """
+    heading = str(cells.name)
+    codes = _PUBLISHED_CODES.get(joined(heading)) or stated_codes(
+        heading, _LEGEND_WORDS.get(name, {})
+    )
+    if name in _READERS and (codes or not pd.api.types.is_numeric_dtype(cells)):
+        read = _reader(name, cells)
+        return read_levels(cells, lambda cell: codes[cell] if cell in codes else read(cell))
+    numbers = _ages(cells) if name == "age" else to_numbers(cells)
     if pd.api.types.is_numeric_dtype(cells):
-        return to_numbers(cells), text.iloc[:0]
-    if words is None:
-        # Ages past 89 are often capped, as "90+" or ">89".
-        numbers = to_numbers(
-            text.fillna("").str.replace(r"^[<>]=? ?|(\+| ?years?)$", "", regex=True)
-        )
-        if name == "age" and numbers.dropna().gt(366).sum() > numbers.count() / 2:
-            numbers /= 365.25  # GDC gives age in days
-        numbers = numbers.where(numbers.between(0, 125 if name == "age" else np.inf))
-        return numbers, text[text.notna() & numbers.isna()]
-    plain = text.fillna("x").str.lower().str.replace(r"[.,]0+$", "", regex=True)
-    numbers = plain.map(words).astype(float)
-    return numbers, text[numbers.isna() & ~plain.str.fullmatch(_NOT_ASSESSED)]
+        return numbers, pd.Series(dtype=object)
+    numbers, text = numbers.where(numbers.between(0, np.inf)), known_text(cells)
+    return numbers, text[text.notna() & numbers.isna()]
+
+
+def covariate_kind(heading: str, cells: pd.Series) -> str | None:
+    """The recognised covariate that a column holds. None is for a column of the user's own.
+
+    A heading that only looks like a covariate's, over values that are not, is the user's own.
+    """
+    kind = recognised_name(heading)
+    if kind is None or listed_name(heading):
+        return kind
+    numbers, unread = encode(kind, cells)
+    return kind if unread.empty and numbers.count() else None
 
 
 def numbers_or_categories(cells: pd.Series) -> pd.Series:

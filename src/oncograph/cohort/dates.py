@@ -11,11 +11,16 @@ _NAMED_MONTH = (
 )
 # A spreadsheet counts days from here.
 _SERIAL_ZERO = pd.Timestamp("1899-12-30")
+# The years 1954 to 2064. As days of follow-up they would be 55 years and more.
+_SERIALS = 20_000, 60_000
 
 
 def holds_dates(cells: pd.Series) -> bool:
-    pattern = rf"\d+[-/.]\d+[-/.]\d+([ T].*)?|{_NAMED_MONTH}"
-    return bool(cells.dropna().astype(str).str.fullmatch(pattern).mean() > 0.5)
+    """Whether most cells are dates, written out, run together or as a spreadsheet's serials."""
+    text = cells.dropna().astype(str)
+    written = rf"\d+[-/.]\d+[-/.]\d+([ T].*)?|{_NAMED_MONTH}|(19|20)\d\d[01]\d[0-3]\d(\.0)?"
+    serials = pd.to_numeric(text, errors="coerce").between(*_SERIALS)
+    return bool((text.str.fullmatch(written) | serials).mean() > 0.5)
 
 
 def _day_comes_first(text: pd.Series) -> bool:
@@ -42,7 +47,7 @@ def parse_dates(columns: list[pd.Series]) -> list[pd.Series]:
     day_first = _day_comes_first(pd.concat(columns).dropna().astype(str).reset_index(drop=True))
     days = []
     for cells in columns:
-        text = cells.fillna("").astype(str)
+        text = cells.fillna("").astype(str).str.replace(r"^(\d{8})\.0$", r"\1", regex=True)
         order = r"\1/\3/\4" if day_first else r"\3/\1/\4"
         numeric = text.str.fullmatch(_DAY_AND_MONTH)
         plain = text.str.replace(_DAY_AND_MONTH, order, regex=True).where(numeric)

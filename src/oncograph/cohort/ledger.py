@@ -25,8 +25,11 @@ class Dropped:
 
 @dataclass
 class Ledger:
+    """`columns` gives, for each covariate, the headings that it was read from."""
+
     notes: list[str] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
+    columns: dict[str, list[str]] = field(default_factory=dict)
 
     def drop(self, what: str, reason: str, items: Iterable[str]) -> None:
         if listed := list(items):
@@ -49,6 +52,8 @@ class Ledger:
     def absorb(self, other: "Ledger", source: str = "") -> None:
         self.notes += [note if source in note else f"{source}: {note}" for note in other.notes]
         self.dropped += other.dropped
+        for name, headings in other.columns.items():
+            self.columns.setdefault(name, []).extend(headings)
 
     def lines(self) -> list[str]:
         return [*self.notes, *map(str, self.dropped)]

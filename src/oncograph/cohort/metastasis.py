@@ -1,12 +1,15 @@
-"""Metastasis outcomes from the columns of TCGA-CDR, and yes/no outcomes of the user's own."""
+"""Metastasis outcomes from the columns of TCGA-CDR."""
 
 import pandas as pd
 
 from oncograph.cohort.clinical import Clinical
+from oncograph.cohort.events import parse_events
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.outcomes import parse_events, parse_times
+from oncograph.cohort.outcomes import parse_times
 from oncograph.cohort.selection import read_covariate
+from oncograph.cohort.words import mentions
 from oncograph.errors import InputError
+from oncograph.vocabulary.outcomes import DISTANT, DISTANT_SITES, NOT_SPREAD
 
 NEW_TUMOR_EVENT, METASTASIS, TIME_TO_METASTASIS = (
     "new-tumor-event",
@@ -35,13 +38,21 @@ def _words(clinical: Clinical, heading: str) -> pd.Series:
     return _column(clinical, heading).fillna("").astype(str).str.lower()
 
 
+def _is_distant(kind: str, site: str) -> bool:
+    """Studies differ: LIHC's type is `Extrahepatic Recurrence`, and HNSC has only a site."""
+    if mentions(kind, DISTANT) or mentions(site, DISTANT):
+        return True
+    return bool(kind) and mentions(site, DISTANT_SITES) and not mentions(kind, NOT_SPREAD)
+
+
 def _new_events(clinical: Clinical) -> tuple[pd.Series, pd.Series]:
     """Who had any new tumour event, and who had a distant metastasis."""
     kind = _words(clinical, "new_tumor_event_type")
-    any_event = kind != ""
+    site = pd.Series("", kind.index)
     if "new_tumor_event_site" in clinical:
-        any_event |= ~_words(clinical, "new_tumor_event_site").isin(("", "other, specify"))
-    return any_event, kind.str.contains("distant|metastatic")
+        site = _words(clinical, "new_tumor_event_site")
+    any_event = (kind != "") | ~site.isin(("", "other, specify"))
+    return any_event, pd.Series(list(map(_is_distant, kind, site)), kind.index, bool)
 
 
 def _metastatic_at_diagnosis(clinical: Clinical, ledger: Ledger) -> pd.Series:
@@ -71,15 +82,6 @@ def read_labels(clinical: Clinical, endpoint: str, ledger: Ledger) -> pd.Series:
         f"tumour free, but followed for under {least:g} days": ~any_event & (follow_up < least)
     }
     return ledger.keep_patients(labels, brief)
-
-
-def read_own_labels(clinical: Clinical, heading: str, ledger: Ledger) -> pd.Series:
-    labels = parse_events(clinical[heading])
-    unusable = {
-        "not in the clinical table": ~clinical.listed,
-        "the label is missing": labels.isna(),
-    }
-    return ledger.keep_patients(labels, unusable).astype(int)
 
 
 def metastasis_times(clinical: Clinical, ledger: Ledger) -> tuple[pd.DataFrame, pd.Series]:

@@ -1,35 +1,32 @@
 """Survival times and events from clinical columns."""
 
-import re
 from dataclasses import replace
 
 import pandas as pd
 
 from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.dates import holds_dates, parse_dates
-from oncograph.cohort.endpoints import ENDPOINTS, PER_YEAR, Endpoint, TimeUnit, start_column
+from oncograph.cohort.endpoints import PER_YEAR, Endpoint, TimeUnit
+from oncograph.cohort.events import is_skewed, read_events
+from oncograph.cohort.headings import (
+    endpoint_codes,
+    names_dates,
+    outcome_role,
+    stated_units,
+)
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.samples import is_barcode
+from oncograph.cohort.outcome_columns import start_column
+from oncograph.cohort.samples import is_tcga
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key, to_numbers
+from oncograph.vocabulary.outcomes import UNIT_WORDS
 
-_EVENT_WORDS = {
-    **dict.fromkeys(("1", "true", "yes", "y", "dead", "deceased", "died", "death", "event"), 1.0),
-    **dict.fromkeys(("recurred", "progressed", "recurred/progressed", "relapsed"), 1.0),
-    **dict.fromkeys(("recurrence", "progression", "relapse"), 1.0),
-    **dict.fromkeys(("0", "false", "no", "n", "alive", "living", "censored"), 0.0),
-    **dict.fromkeys(("diseasefree", "disease free", "norecurrence", "no recurrence"), 0.0),
-    "alive or dead tumor free": 0.0,
-    "dead with tumor": 1.0,
-}
-_UNIT_WORDS: dict[TimeUnit, str] = {
-    "days": "d|days?",
-    "months": "m|mos?|months?",
-    "years": "y|yrs?|years?",
-}
-_WITH_UNIT = rf"(?i)^([\d.,]+) *({'|'.join(_UNIT_WORDS.values())})$"
-_DATE_HEADING = re.compile(r"date.*|.*(?<!up)date|dod")
+_UNIT_OF: dict[str, TimeUnit] = {word: unit for unit in PER_YEAR for word in UNIT_WORDS[unit]}
+_UNIT_OF["y"] = "years"
+_WITH_UNIT = rf"(?i)^([\d.,]+) *({'|'.join(_UNIT_OF)})$"
 _MOST_YEARS = 125
+# Times are missing one-sidedly where the events and the others differ by this share.
+_ONE_SIDED = 0.2
 
 
 def parse_times(cells: pd.Series, *, published: bool = False) -> pd.Series:
@@ -48,64 +45,46 @@ def parse_times(cells: pd.Series, *, published: bool = False) -> pd.Series:
     return times.clip(lower=0)
 
 
-def parse_events(cells: pd.Series) -> pd.Series:
-    # cBioPortal's "0:ALIVE OR DEAD TUMOR FREE" is told by its digit, not by its words.
-    words = (
-        cells.fillna("")
-        .astype(str)
-        .str.lower()
-        .str.replace(r"(?<=^\d)( *:.*|[.,]0+)$", "", regex=True)
-    )
-    events = words.map(_EVENT_WORDS).astype(float)
-    if (cells.notna() & events.isna()).any():
-        raise InputError(
-            f"The events in {cells.name!r} are coded {examples(cells.dropna().sort_values(), 5)}, "
-            "which does not say who had one. Recode them as 1 for an event and 0 for censored."
-        )
-    return events
+def unit_column(clinical: Clinical, heading: str) -> str | None:
+    """The column that gives the unit of a column of times, as Xena's `OS.unit` does."""
+    key = name_key(heading)
+    choices = (f"{key}unit", f"{key.removesuffix('time')}unit", "timeunit")
+    return next((one for one in choices if one in clinical and one != "unit"), None)
 
 
-def _read_events(cells: pd.Series) -> pd.Series:
-    plain = cells.dropna().astype(str).str.fullmatch(r"(?i)[01.,]+|true|false|yes|no|y|n").all()
-    if plain and re.search("cens|cnsr|alive|living", name_key(cells.name)):
-        raise InputError(
-            f"In a column named {cells.name!r}, 1 may mean an event or its absence. Name it "
-            "'event', with 1 for an event and 0 for censored."
-        )
-    return parse_events(cells)
+def _time_cells(clinical: Clinical, found: Endpoint, heading: str) -> pd.Series:
+    """A column of last follow-ups may have a row for each of a patient's visits."""
+    return clinical.entries(heading) if heading in found.follow_up else clinical[heading]
 
 
-def _unit_of(word: str) -> TimeUnit | None:
-    return next((u for u, words in _UNIT_WORDS.items() if re.fullmatch(words, word.lower())), None)
+def _latest(times: pd.Series, clinical: Clinical) -> pd.Series:
+    return times.groupby(level=0).max().reindex(clinical.patients)
 
 
-def _numbers_and_units(clinical: Clinical, heading: str) -> tuple[pd.Series, dict[TimeUnit, str]]:
+def _numbers_and_units(
+    clinical: Clinical, cells: pd.Series
+) -> tuple[pd.Series, dict[TimeUnit, str]]:
     """A column of times, and each unit that its heading, its cells or a unit column states."""
-    cells, key = clinical[heading], name_key(heading)
-    stated = {unit: f"{heading!r}" for unit in PER_YEAR if unit.removesuffix("s") in key}
-    if not stated and (short := re.search(r"(?:time|os|fs)(yrs|mos?)$", key)):
-        stated[_unit_of(short[1]) or "days"] = f"{heading!r}"
-    typed = cells.dropna().astype(str).str.extract(_WITH_UNIT)
+    heading, cells = str(cells.name), cells.dropna()
+    stated = {_UNIT_OF[unit]: repr(heading) for unit in stated_units(heading)}
+    typed = cells.astype(str).str.extract(_WITH_UNIT)
     if len(typed) and typed[0].notna().all():
-        stated |= {
-            _unit_of(word) or "days": f"{number} {word} in {heading!r}"
-            for number, word in typed.to_numpy()
-        }
-        cells = typed[0].reindex(cells.index).rename(cells.name)
-    for column in (f"{key}unit", f"{key.removesuffix('time')}unit", "timeunit"):
-        if column in clinical and column != "unit":
-            for word in clinical[column][cells.notna()].dropna().unique():
-                if not (unit := _unit_of(word)):
-                    raise InputError(f"Times in {word!r} cannot be read. Convert them to days.")
-                stated[unit] = f"{clinical[column].name!r}"
-            break
-    return parse_times(cells, published=clinical.is_published(heading)), stated
+        for number, word in typed.to_numpy():
+            stated[_UNIT_OF[word.lower()]] = f"{number} {word} in {heading!r}"
+        cells = typed[0].rename(heading)
+    if column := unit_column(clinical, heading):
+        for word in clinical[column][cells.index].dropna().unique():
+            if word.lower() not in _UNIT_OF:
+                raise InputError(f"Times in {word!r} cannot be read. Convert them to days.")
+            stated[_UNIT_OF[word.lower()]] = repr(clinical[column].name)
+    times = parse_times(cells, published=clinical.is_published(heading))
+    return _latest(times, clinical), stated
 
 
 def _read_spans(
-    clinical: Clinical, found: Endpoint, headings: list[str]
+    clinical: Clinical, found: Endpoint, texts: list[pd.Series]
 ) -> tuple[list[pd.Series], TimeUnit | None]:
-    columns, stated = zip(*(_numbers_and_units(clinical, h) for h in headings), strict=True)
+    columns, stated = zip(*(_numbers_and_units(clinical, cells) for cells in texts), strict=True)
     units = {unit: where for one in stated for unit, where in one.items()}
     if found.unit:
         units.setdefault(found.unit, "--time-unit")
@@ -119,54 +98,72 @@ def _read_spans(
             "wrong, or there are mixed units. Give all times in one, and name it rightly."
         )
     # TCGA's own tables count in days. A copy converted to months would not reach a thousand.
-    tcga = all(map(is_barcode, clinical.patients))
-    if not unit and tcga and name_key(found.time).removesuffix("time").upper() in ENDPOINTS:
+    tcga = all(map(is_tcga, clinical.patients))
+    if not unit and tcga and endpoint_codes(found.time):
         unit = "days" if longest > 1000 else None
     return list(columns), unit
 
 
-def _read_dates(clinical: Clinical, start: str, headings: list[str]) -> list[pd.Series]:
-    began, *ended = parse_dates([clinical[heading] for heading in (start, *headings)])
-    for heading, dates in zip(headings, ended, strict=True):
+def _read_dates(clinical: Clinical, start: str, texts: list[pd.Series]) -> list[pd.Series]:
+    began, *ended = (_latest(days, clinical) for days in parse_dates([clinical[start], *texts]))
+    for cells, dates in zip(texts, ended, strict=True):
         if len(early := dates.index[dates < began]):
             raise InputError(
-                f"{heading!r} comes before {start!r} for {examples(early)}, which gives negative "
-                "times. Correct the dates, or empty those cells."
+                f"{cells.name!r} comes before {start!r} for {examples(early)}, which gives "
+                "negative times. Correct the dates, or empty those cells."
             )
     return [dates - began for dates in ended]
+
+
+def _refuse_one_sided_gaps(time: pd.Series, event: pd.Series, found: Endpoint) -> None:
+    """Leaving out mostly the living, or mostly the dead, would bias every result."""
+    lacking, event = time[event.notna()].isna(), event.dropna()
+    for side, censored in ((event == 0, True), (event == 1, False)):
+        every = side.sum() > 2 and lacking[side].all() and not lacking.all()
+        if every or is_skewed(lacking, side, _ONE_SIDED):
+            share = f"{lacking[side].sum():,} of the {side.sum():,}"
+            if censored:
+                who = "every censored patient" if every else f"{share} censored patients"
+                mend = "follow-up, as a column such as 'days_to_last_follow_up'"
+            else:
+                who, mend = f"{share} patients with an event", "times"
+            raise InputError(
+                f"{found.time!r} gives no time for {who}, against {lacking[~side].sum():,} of the "
+                f"other {(~side).sum():,}, and leaving them out would bias all results. Add their "
+                f"{mend}. GDC keeps follow-up in follow_up.tsv, which --clinical takes too."
+            )
 
 
 def read_outcomes(clinical: Clinical, found: Endpoint) -> tuple[pd.DataFrame, Endpoint]:
     """`time`, `event` and any `entry` for every patient, and the endpoint with its unit settled."""
     if found.unit is not None and found.unit not in PER_YEAR:
         raise InputError(f"{found.unit!r} is not a time unit. Choose among {', '.join(PER_YEAR)}.")
-    headings = [heading for heading in (found.time, found.follow_up, found.entry) if heading]
-    dated = _DATE_HEADING.fullmatch(name_key(found.time)) or holds_dates(
-        pd.concat([clinical[h] for h in headings[:2]])
-    )
-    if found.start or dated:
+    headings = [heading for heading in (found.time, *found.follow_up, found.entry) if heading]
+    texts = [_time_cells(clinical, found, heading) for heading in headings]
+    if found.start or names_dates(found.time) or holds_dates(pd.concat(texts[:2])):
         found = replace(found, unit="days", start=found.start or start_column(clinical, found.time))
-        columns = _read_dates(clinical, str(found.start), headings)
+        columns = _read_dates(clinical, str(found.start), texts)
     else:
-        columns, unit = _read_spans(clinical, found, headings)
+        columns, unit = _read_spans(clinical, found, texts)
         found = replace(found, unit=unit)
-    if set((time := columns[0]).dropna()) == {0, 1} and not found.follow_up:
+    time = columns[0]
+    if set(time.dropna()) == {0, 1} and not found.follow_up:
         raise InputError(
             f"{found.time!r} holds only 0 and 1, so these are not times. Name the columns with "
             "--time and --event."
         )
-    event = (
-        _read_events(clinical[found.event]) if found.event else clinical[found.time].notna() * 1.0
-    )
+    if found.event:
+        event = read_events(clinical, found.event, found.code)
+    else:
+        event = clinical[found.time].notna()[clinical.listed].reindex(clinical.patients) * 1.0
     if found.follow_up:
-        time = time.where(event == 1, columns[1].fillna(time))
-    censored = time[event == 0]
-    if len(censored) > 2 and censored.isna().all() and time.notna().any():
-        raise InputError(
-            f"{found.time!r} is empty for every censored patient, and leaving them out would bias "
-            "all results. Add their follow-up, as a column such as 'days_to_last_follow_up'."
-        )
-    table = pd.DataFrame({"time": time, "event": event})
+        last_seen = pd.concat(columns[1 : 1 + len(found.follow_up)], axis=1).max(axis=1)
+        if outcome_role(found.time) == "death time":
+            time = time.where(event == 1, last_seen.fillna(time))
+        else:
+            time = time.where(event == 1, time.fillna(last_seen))
+    _refuse_one_sided_gaps(time, event, found)
+    table = pd.DataFrame({"time": time, "event": event.astype(float)})
     return (table.assign(entry=columns[-1]) if found.entry else table), found
 
 

@@ -169,6 +169,7 @@ def join_patients(
     joined = None
     if (given or bundled) and len(columns):
         joined = Clinical(given, bundled, list(columns.index), path)
+        ledger.notes += joined.notes
         ledger.drop("table", f"no patient in common with {path.name}", map(str, joined.unmatched))
         columns = columns[one_tumour_each(joined, ledger, tumours)]
         joined = joined.among(columns.index)

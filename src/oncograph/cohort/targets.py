@@ -6,9 +6,11 @@ import pandas as pd
 
 from oncograph.cohort import metastasis
 from oncograph.cohort.clinical import Clinical
-from oncograph.cohort.endpoints import Endpoint, TimeUnit, find_endpoint
+from oncograph.cohort.endpoints import Endpoint, TimeUnit
+from oncograph.cohort.labels import encode_labels
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
+from oncograph.cohort.outcome_columns import find_endpoint
 from oncograph.cohort.outcomes import parse_times, read_outcomes, usable_outcomes
 from oncograph.errors import InputError
 
@@ -47,8 +49,13 @@ def _read_labels(
     clinical: Clinical, options: OutcomeOptions, ledger: Ledger
 ) -> tuple[pd.DataFrame, Endpoint]:
     if options.label:
-        found = Endpoint(options.label, "", options.label, kind="label")
-        labels = metastasis.read_own_labels(clinical, options.label, ledger)
+        labels, positive = encode_labels(clinical[options.label], options.positive)
+        found = Endpoint(options.label, "", options.label, kind="label", positive=positive)
+        unusable = {
+            "not in the clinical table": ~clinical.listed,
+            "the label is missing": labels.isna(),
+        }
+        labels = ledger.keep_patients(labels, unusable).astype(int)
     else:
         name = str(options.built_in)
         found = Endpoint(name, "", "new_tumor_event_type", kind="built-in", code=name)

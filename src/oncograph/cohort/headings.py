@@ -1,0 +1,139 @@
+"""What a clinical column's heading says that it holds."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from oncograph.cohort.words import (
+    Lexicon,
+    any_of,
+    joined,
+    keyed,
+    mentions,
+    spaced,
+    without_legend,
+)
+from oncograph.vocabulary import outcomes
+from oncograph.vocabulary.covariates import BASELINE_WORDS, RECOGNISED, SEXES, YES_NO
+from oncograph.vocabulary.outcomes import ENDPOINTS, HEADING_WORDS, UNIT_WORDS
+
+_LISTED = {joined(h): name for name, covariate in RECOGNISED.items() for h in covariate.headings}
+# Stage comes last, since `T stage` and `tumor stage code` have its name too.
+_COVARIATES = {
+    name: Lexicon({"name": covariate.names, "other": (*covariate.qualifiers, *BASELINE_WORDS)})
+    for name, covariate in sorted(RECOGNISED.items(), key=lambda item: item[0] == "stage")
+}
+_OUTCOMES = Lexicon(HEADING_WORDS)
+_LEGEND_WORDS = keyed(outcomes.EVENT_WORDS | SEXES | YES_NO)
+_AFTER_FOLLOW_UP = tuple(
+    phrase
+    for meaning in outcomes.AFTER_FOLLOW_UP
+    for phrase in HEADING_WORDS[meaning]
+    if phrase not in outcomes.VAGUE
+)
+_NOT_OUTCOMES = {"date", "calendar", "diagnosis", "start", *UNIT_WORDS}
+_PUBLISHED_UNITS = {joined(heading): unit for heading, unit in outcomes.PUBLISHED_UNITS.items()}
+# The "5 year" of `OS_5year_time` is a horizon, and no unit.
+_HORIZON = re.compile(r"(\d+|\b(\d+|one|two|three|five|ten) )(year|yr|month|mo|day|[年月天])s?")
+# Most of a genome goes no further than this: TP53, ENSG00000141510, C1orf43, 201746_at, MIR21-1.
+_PLAINLY_AN_ID = re.compile(r"[A-Z0-9.|@-]*\d[A-Z0-9.|@-]*$|.*\d{3}|C\w\d?orf")
+
+
+def listed_name(heading: object) -> str | None:
+    """The covariate that has this among its listed `headings`."""
+    return _LISTED.get(joined(str(heading)))
+
+
+@lru_cache(maxsize=4096)
+def recognised_name(heading: object) -> str | None:
+    """The covariate that a column heading stands for, if any."""
+    if listed := listed_name(heading):
+        return listed
+    text = without_legend(str(heading), _LEGEND_WORDS)
+    return next(
+        (name for name, words in _COVARIATES.items() if "name" in words.meanings(text)), None
+    )
+
+
+@lru_cache(maxsize=4096)
+def outcome_meanings(heading: str) -> frozenset[str]:
+    """The keys of `HEADING_WORDS` that a heading is made of. Empty if it has any other word."""
+    if recognised_name(heading) or len(joined(heading)) == 1:  # T is no time
+        return frozenset()
+    meanings = _OUTCOMES.meanings(without_legend(heading, _LEGEND_WORDS)) - {"other"}
+    if "death date" in meanings:
+        return meanings - {"death date"} | {"death", "date"}
+    return meanings
+
+
+def restates_outcome(heading: object) -> bool:
+    """Whether a column is only known after follow-up, so that it would give the outcome away."""
+    text = str(heading)
+    if outcome_meanings(text) - _NOT_OUTCOMES:
+        return True
+    return mentions(text, _AFTER_FOLLOW_UP) and not mentions(text, outcomes.KNOWN_AT_BASELINE)
+
+
+def names_dates(heading: str) -> bool:
+    return "date" in outcome_meanings(heading) or mentions(heading, HEADING_WORDS["date"])
+
+
+def stated_units(heading: str) -> list[str]:
+    """The units of time that a heading names."""
+    if published := _PUBLISHED_UNITS.get(joined(heading)):
+        return [published]
+    text = _HORIZON.sub(" ", spaced(heading))
+    meanings = _OUTCOMES.meanings(text)
+    return [
+        unit
+        for unit, words in UNIT_WORDS.items()
+        # Among unknown words, the whole word counts anywhere, and a single letter never does.
+        if unit in meanings
+        or unit in text
+        or (not meanings and any_of(tuple(w for w in words if len(w) > 1 or w > "z")).search(text))
+    ]
+
+
+def endpoint_codes(heading: str) -> frozenset[str]:
+    return outcome_meanings(heading).intersection(ENDPOINTS)
+
+
+def outcome_role(heading: str) -> str | None:
+    """A column's part in an outcome: "time", "event", "either", "death time" or "follow-up"."""
+    meanings = outcome_meanings(heading)
+    if not meanings or meanings & {"relapse", "calendar"}:
+        return None
+    of_endpoint = bool(endpoint_codes(heading)) or "survival" in meanings
+    seen = bool(meanings & {"follow-up", "last seen"})
+    if not meanings & {"time", "date", *UNIT_WORDS}:
+        if meanings & {"event", "vital", "death", "censor"}:
+            return "event"
+        return "either" if of_endpoint else "follow-up" if seen else None
+    if of_endpoint or ("death" in meanings and seen):
+        return "time"
+    if "death" in meanings:
+        return "death time"
+    if "last seen" in meanings or (seen and "time" not in meanings):
+        return "follow-up"
+    # A bare `years` may be an age, and `time of surgery` is no follow-up.
+    return "time" if "time" in meanings and not meanings & {"diagnosis", "start"} else None
+
+
+def understood_headings(headings: Sequence[str]) -> list[str]:
+    """Those that the vocabulary says anything of. It is quick on a whole genome's names."""
+    return [
+        heading
+        for heading in headings
+        if not _PLAINLY_AN_ID.match(heading)
+        and (recognised_name(heading) or outcome_meanings(heading) or restates_outcome(heading))
+    ]
+
+
+def clinical_headings(headings: Sequence[str]) -> list[str]:
+    """Those among many, mostly genes, that name a covariate, an outcome or a date."""
+    return [
+        heading
+        for heading in understood_headings(headings)
+        if heading not in outcomes.GENE_SYMBOLS
+        and (recognised_name(heading) or restates_outcome(heading) or names_dates(heading))
+    ]

@@ -1,7 +1,7 @@
 """Clinical tables, joined to the patients of an expression matrix."""
 
 import copy
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -132,7 +132,7 @@ class Clinical:
         some.patients, some.listed = patients, self.listed[patients]
         return some
 
-    def renamed(self, names: dict[str, str]) -> "Clinical":
+    def renamed(self, names: Mapping[str, str]) -> "Clinical":
         """The same, with some patients under new ids."""
         other = copy.copy(self)
         other.listed = self.listed.rename(index=names)

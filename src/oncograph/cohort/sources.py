@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from oncograph.cohort.clinical import FALLBACK
 from oncograph.errors import InputError, about, examples
 from oncograph.io.clinical import read_clinical, table_from_frame
 from oncograph.io.expression import read_matrix
@@ -37,12 +38,12 @@ def as_paths(paths: Paths | None) -> list[Path]:
 
 
 def _public_tables(found: Dataset) -> dict[Path, pd.DataFrame]:
-    """They are of different dates, so where two have a column, the first one's stands."""
-    tables, seen = {}, set[str]()
+    """They are of different dates, so each yields to those before it."""
+    tables: dict[Path, pd.DataFrame] = {}
     for remote in found.tables:
         for path, table in read_clinical(remote.fetch()).items():
-            tables[path] = table.drop(columns=list(seen.intersection(table.columns[1:])))
-            seen.update(table.columns)
+            table.attrs[FALLBACK] = bool(tables)
+            tables[path] = table
     return tables
 
 

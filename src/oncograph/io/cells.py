@@ -52,6 +52,8 @@ def name_key(name: object) -> str:
 def names_a_trait(heading: str) -> bool:
     """Whether a heading reads like `age` or `OS.time`, and not like an id, such as `OS-12`."""
     words = re.findall(r"[a-z]+|\d+", re.sub(CHANNEL_1, "", heading).lower())
+    if len(words) > 1:  # `M` is a stage, and `A.M.` are initials
+        words = [word for word in words if len(word) > 1 or word.isdigit()]
     return not any(map(str.isdigit, words)) and not TRAIT_WORDS.isdisjoint(words)
 
 

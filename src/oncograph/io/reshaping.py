@@ -26,7 +26,7 @@ def _has_patients_in_columns(table: pd.DataFrame) -> bool:
     like_ids = (
         len(across) > 10 and _share_with_digits(across) == 1 and _share_with_digits(down) < 0.5
     )
-    return like_ids or any(map(names_a_trait, down))
+    return like_ids or sum(map(names_a_trait, down)) > 0.05 * len(down)
 
 
 def with_patients_in_rows(table: pd.DataFrame) -> pd.DataFrame:

@@ -53,7 +53,7 @@ GENE_PROBES = ("endogenous", "housekeeping")
 TRAIT_WORDS = frozenset(
     {"age", "sex", "gender", "stage", "grade", "t", "n", "m", "pt", "pn", "pm", "histology"}
     | {"os", "dss", "dfs", "pfs", "pfi", "rfs", "survival", "time", "futime", "fustat", "days"}
-    | {"months", "years", "status", "event", "death", "response", "characteristics"}
+    | {"months", "years", "status", "event", "death", "response", "pathologic", "characteristics"}
 )
 
 # Words in the name of a layer or an assay, the most useful first.

@@ -101,6 +101,12 @@ def test_rows_of_text_describe_the_samples(read):
     assert matrix.sample_table().status.tolist() == ["dead", "unknow"]
 
 
+def test_spaces_between_thousands(read):
+    assert_holds(
+        read((VALUES * 1000).map(lambda x: f"{x:,.0f}".replace(",", "\u202f"))), VALUES * 1000
+    )
+
+
 def test_a_multiindex(tmp_path):
     table = VALUES.set_axis(pd.MultiIndex.from_arrays([VALUES.index, [7157, 1956, 3845]]))
     table = table.rename_axis(["symbol", "entrez"])

@@ -96,6 +96,11 @@ def test_headings_in_any_script_stay_apart():
     assert set(map(name_key, ["Âge", "AGE:ch1", "Age (岁)", " age\n"])) == {"age"}
 
 
+def test_a_header_without_rows(tmp_path):
+    (tmp_path / "a.csv").write_text("id,age,time\n")
+    assert only_table(tmp_path / "a.csv") == {"id": [], "age": [], "time": []}
+
+
 def test_words_for_missing():
     cells = pd.Series(["unknow", "Unkown", "not_reported", "N.A.", "未知", "none", "UNK"])
     assert known_text(cells).dropna().tolist() == ["none", "UNK"]

@@ -1,6 +1,7 @@
 """Arguments to calls. Each command imports its work only when it runs, so that help is quick."""
 
 import gc
+import io
 import os
 import sys
 
@@ -16,6 +17,8 @@ def program() -> int:
     """`main`, for a process that does nothing else."""
     # Searching the numerical libraries for cycles, as they load and at exit, takes half a second.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a heading may be in a script that it lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = main()
         sys.stdout.flush()

@@ -11,7 +11,7 @@ from oncograph.errors import InputError, examples
 from oncograph.vocabulary.cells import MISSING, TRAIT_WORDS
 
 # GEOquery ends a trait's name in `:ch1`, and R's `read.csv` makes that `.ch1`.
-CHANNEL_1 = r"[:._ ]ch1$"
+CHANNEL_1 = r"[:._ ](?i:ch1)$"
 # XML allows none of these, and they can steer a terminal.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # In turn, on one heading to a line. Signs that change a heading's meaning are spelled out.
@@ -24,6 +24,8 @@ _KEY_PATTERNS = (
     (r"[^\w\n\u0900-\u0eff\u3099\u309a]|_", ""),  # vowel signs and kana marks are not \w
 )
 _KEY_RULES = [(re.compile(pattern, re.MULTILINE), new) for pattern, new in _KEY_PATTERNS]
+# A space between thousands, as in 1 249.
+SPACED_GROUP = "[ \u00a0\u202f](\\d{3})"
 _WITH_COMMA = r"[+-]?\d[\d.,]*,\d+([eE][+-]?\d+)?"
 _IN_THOUSANDS = r"[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+"
 
@@ -92,6 +94,7 @@ def to_numbers(cells: pd.Series) -> pd.Series:
         numbers = cells.astype(float)
     else:
         text = known_text(cells).fillna("").astype(str)
+        text = text.str.replace(SPACED_GROUP, r"\1", regex=True)
         dotted = text[text.str.fullmatch(r"[\d.]+\.\d+")]
         if uses_decimal_comma(text):
             if len(dotted):

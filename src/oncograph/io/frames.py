@@ -23,9 +23,10 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     from pyarrow import parquet
 
     try:
-        size = parquet.read_metadata(path)
-        check_size(size.num_rows, size.num_columns)
-        return pd.read_parquet(path)
+        # With a column for each gene, `pd.read_parquet` takes three times the time and memory.
+        with parquet.ParquetFile(path) as file:
+            check_size(file.metadata.num_rows, file.metadata.num_columns)
+            return file.read().to_pandas()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"It cannot be read as Parquet ({error}). Save it again.") from error
 

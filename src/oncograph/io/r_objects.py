@@ -94,8 +94,13 @@ _CLASSES = {
 }
 
 
-def _blank_code(root: Any) -> None:
-    """Make NULL of all that is not data, since the converter fails on some of it."""
+def _tag(pair: Any) -> object:
+    symbol = pair.tag and (pair.tag.referenced_object or pair.tag)
+    return symbol and symbol.value.value
+
+
+def _simplify(root: Any) -> None:
+    """Take out what the converter can fail on: all that is not data, and the names of axes."""
     from rdata.parser import RObject, RObjectType
 
     waiting, seen = [root], set()
@@ -110,6 +115,8 @@ def _blank_code(root: Any) -> None:
             part.attributes = None
         elif kind in ("LIST", "VEC"):
             waiting += part.value
+            if kind == "LIST" and _tag(part) == b"dimnames":
+                part.value[0].attributes = None
         elif kind == "ENV":
             waiting += vars(part.value).values()
         waiting += [part.attributes, part.referenced_object]
@@ -171,7 +178,7 @@ def read_r_objects(path: Path) -> dict[str, pd.DataFrame | Experiment]:
     try:
         with warnings.catch_warnings(action="ignore"):  # one for each class that it does not know
             parsed = rdata.parser.parse_file(path)
-            _blank_code(parsed.object)
+            _simplify(parsed.object)
             classes = {**rdata.conversion.DEFAULT_CLASS_MAP, **_CLASSES}
             content = rdata.conversion.convert(parsed, classes, default_encoding="utf-8")
             found = dict(_found_in(content, "", depth=2))

@@ -48,6 +48,8 @@ def _shared_key(cells: pd.Series) -> str | None:
 
 def without_geo_habits(table: pd.DataFrame) -> pd.DataFrame:
     """Plain headings for `age:ch1` and `!Sample_title`, and columns for `key: value` cells."""
+    if table.empty:
+        return table
     columns: list[pd.Series] = []
     traits: list[dict[str, str]] = [{} for _ in range(len(table))]
     for heading, cells in table.items():

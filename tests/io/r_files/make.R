@@ -11,7 +11,9 @@ clinical <- data.frame(
   row.names = colnames(values)
 )
 
-saveRDS(values, "matrix.rds")
+named_axes <- values
+names(dimnames(named_axes)) <- c("", "")
+saveRDS(named_axes, "matrix.rds")
 saveRDS(counts, "counts.rds", compress = "xz")
 saveRDS(as.data.frame(t(values)), "frame.rds", version = 2)
 saveRDS(Matrix::Matrix(values, sparse = TRUE), "sparse.rds")

@@ -10,14 +10,15 @@ from oncograph.io.cells import name_key, name_keys
 from oncograph.io.matrices.matrix import Matrix
 from oncograph.stats.outcome import Array
 from oncograph.vocabulary import cells as words
+from oncograph.vocabulary.samples import OWNER_HEADING
 
 # With a decimal point or comma, and perhaps with marks between thousands.
-NUMBER = r"(?i)[+-]?((\d{1,3}([.,]\d{3})+|\d+)([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?"
+_GROUPED = "\\d{1,3}([., \u00a0\u202f]\\d{3})+"
+NUMBER = rf"(?i)[+-]?(({_GROUPED}|\d+)([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?"
 _is_number = re.compile(NUMBER).fullmatch
 # Float32 would round a date such as 20110915, or a long id.
 _is_long_code = re.compile(r"\d{8,}(\.0)?").fullmatch
 _is_date = re.compile(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}\b.*").fullmatch
-_ID_HEADINGS = [words.GENE_IDS - {"name"}, words.SAMPLE_IDS, frozenset({"name"})]
 _NOT_VALUES = words.GENE_IDS | words.SAMPLE_IDS | words.GENE_ANNOTATIONS
 
 Rows = list[list[str]]
@@ -47,20 +48,26 @@ def _could_be_names(cells: list[str]) -> bool:
     return are_words and _are_distinct(cells)
 
 
+def _heads_samples(key: str) -> bool:
+    return key in words.SAMPLE_IDS or bool(OWNER_HEADING.fullmatch(key))
+
+
 def id_column(names: list[str], body: Rows) -> int:
     """The first column, unless it only numbers the rows or holds a trait, and another has ids."""
     keys, first = name_keys(names), _known_cells(body, 0)
     are_words = not all(map(_is_number, first)) and keys[0] not in words.PROBE_CLASS
     if keys[0] in words.GENE_IDS or (are_words and _are_distinct(first)):
         return 0
-    # Beside a column headed `id`, one headed `name` is as likely a patient's as a gene's.
-    headed_as_id = keys[0] in words.SAMPLE_IDS
-    for headings in _ID_HEADINGS[:1] if headed_as_id else _ID_HEADINGS:
-        for place, key in enumerate(keys):
-            if key in headings and _known_cells(body, place):
-                return place
+    # A column headed `name` is as likely a patient's as a gene's, and one headed `id` too.
+    of_genes = [n for n, key in enumerate(keys) if key in words.GENE_IDS and key != "name"]
+    of_samples = [n for n, key in enumerate(keys) if _heads_samples(key)]
+    if 0 in of_samples and keys[0] != "id":
+        return 0
+    for place in (*of_genes, *of_samples, *(n for n, key in enumerate(keys) if key == "name")):
+        if _known_cells(body, place):
+            return place
     are_ids = _are_distinct(first) and not any("." in cell for cell in first)
-    if headed_as_id or (are_ids and keys[0] not in words.ROW_NUMBERS):
+    if are_ids and keys[0] not in words.ROW_NUMBERS:
         return 0
     others = (n for n in range(1, min(len(keys), 50)) if keys[n] not in words.GENE_ANNOTATIONS)
     return next((n for n in others if _could_be_names(_known_cells(body, n))), 0)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import compute
 
 from oncograph.errors import InputError, examples
-from oncograph.io.cells import names_a_trait, uses_decimal_comma
+from oncograph.io.cells import SPACED_GROUP, names_a_trait, uses_decimal_comma
 from oncograph.io.frames import as_text, cell_text, with_index_columns
 from oncograph.io.limits import check_size
 from oncograph.io.matrices.columns import NUMBER, Rows, assemble, find_columns, require_values
@@ -30,6 +30,7 @@ def _parse(table: pd.DataFrame) -> tuple[Array, Array, Array]:
     columns = [pa.chunked_array(pa.array(c.astype("string[pyarrow]"))) for _, c in table.items()]
     chunks = [chunk.cast(pa.large_string()) for column in columns for chunk in column.chunks]
     cells = compute.utf8_trim_whitespace(pa.concat_arrays(chunks)).fill_null("")
+    cells = compute.replace_substring_regex(cells, SPACED_GROUP, r"\1")
     commas = cells.filter(compute.match_substring(cells, ","))
     mark = "," if uses_decimal_comma(pd.Series(commas[:5000].to_pylist(), dtype=str)) else "."
     plain = compute.match_substring_regex(cells, f"^({_PLAIN_NUMBER.format(mark=f'[{mark}]')})$")

@@ -62,6 +62,12 @@ def test_codes_and_days_that_no_table_has_are_found(name):
         assert list(found_with(row, name, values, clinical)) == [name]
 
 
+def test_a_label_under_a_genes_name_is_found_in_a_small_cohort():
+    values, clinical, rng = study(24)
+    assert list(found_with(5.5 + clinical.event, "MET", values, clinical)) == ["MET"]
+    assert list(found_with(rng.integers(0, 2, 24), "MET", values, clinical)) == ["MET"]
+
+
 def test_genes_that_follow_a_column_closely_stay():
     values, clinical, rng = study()
     for name, row in {
@@ -69,7 +75,7 @@ def test_genes_that_follow_a_column_closely_stay():
         "XIST": clinical.event * rng.normal(6, 0.5, 120),
         "205225_at": 4 + 6 * clinical.event + rng.normal(0, 0.5, 120),
         "MKI67": np.log(clinical.time) + rng.normal(0, 0.4, 120),
-        "ENSG00000999999": rng.random(120) < 0.1,
+        "ENSG00000999999": (rng.random(120) < 0.1) * 0.07,
     }.items():
         assert found_with(row, name, values, clinical) == {}
 

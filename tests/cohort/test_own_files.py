@@ -226,6 +226,8 @@ def test_times_of_an_unknown_unit_stay_as_they_are():
     assert cohort.time_unit is None
     assert cohort.y["time"].tolist() == [*first_table.OS_days, *unstated.time]
     assert "different endpoints" in str(cohort.describe())
+    told = og.read_cohort([first, second], [first_table, unstated], pool=True, time_unit="days")
+    assert told.time_unit == "days"
 
 
 def test_a_patient_of_two_pooled_files_stays_in_the_first():

@@ -1,43 +1,32 @@
 """Files, or tables in memory, to a `Cohort`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import reduce
 from pathlib import Path
 
 import pandas as pd
 
 from oncograph.cohort import pooling
 from oncograph.cohort.cancers import COHORT
-from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.endpoints import Endpoint, TimeUnit
+from oncograph.cohort.endpoints import TimeUnit
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.patients import Patients, join_patients
+from oncograph.cohort.parts import Part, as_y, joint_tables, pooled_covariates, with_outcomes
+from oncograph.cohort.patients import join_patients
 from oncograph.cohort.roles import with_clinical_columns
 from oncograph.cohort.samples import Tumours
 from oncograph.cohort.scale import detect_units
-from oncograph.cohort.screening import without_leaks, without_repeats
 from oncograph.cohort.selection import (
-    choose_covariates,
     headings_of,
-    read_covariate,
     read_groups,
-    read_strata,
 )
 from oncograph.cohort.sources import ClinicalTables, Sources, as_sources, tables_for_each
-from oncograph.cohort.targets import OutcomeOptions, read_target
+from oncograph.cohort.targets import OutcomeOptions
 from oncograph.errors import InputError, about
-from oncograph.stats.outcome import Array, survival_outcome
 
 
 def is_binary(endpoint: str | None, label: str | None) -> bool:
     return OutcomeOptions(endpoint, label=label).binary
-
-
-def _as_y(outcomes: pd.DataFrame) -> Array:
-    return outcomes["label"].to_numpy() if "label" in outcomes else survival_outcome(**outcomes)
 
 
 def _tumours(asked: OutcomeOptions, paper_rules: bool) -> Tumours:
@@ -46,92 +35,6 @@ def _tumours(asked: OutcomeOptions, paper_rules: bool) -> Tumours:
     if asked.built_in:
         return "any" if paper_rules else "primary"
     return "primary" if paper_rules else "usual"
-
-
-@dataclass
-class _Part:
-    """One file's share of a cohort, as it is narrowed down to what can be used."""
-
-    patients: Patients
-    ledger: Ledger
-    outcomes: pd.DataFrame
-    endpoint: Endpoint
-    covariates: dict[str, pd.Series] = field(default_factory=dict)
-    strata: pd.Series | None = None
-
-    @property
-    def tables(self) -> Clinical:
-        return self.patients.outcome_tables
-
-    def keep_usable_patients(self, strata: str | None) -> None:
-        if strata:
-            self.strata = read_strata(self.tables, strata, self.ledger)
-            unknown = {f"{strata} is unknown": self.strata.isna()}
-            self.outcomes = self.ledger.keep_patients(self.outcomes, unknown)
-        if self.outcomes.empty:
-            raise InputError("No patient is left. Check the outcome, and any --strata.")
-        usable = self.patients.among(self.outcomes.index)
-        self.patients = without_repeats(usable, _as_y(self.outcomes), self.ledger)
-        self.outcomes = self.outcomes.loc[self.patients.ids]
-
-    def choose_covariates(self, asked: Sequence[str] | None, may_be_absent: list[str]) -> None:
-        if asked:
-            absent = [name for name in may_be_absent if not headings_of(self.tables, name)]
-            self.ledger.drop("covariate", "not in the clinical table", absent)
-            asked = [name for name in asked if name not in absent]
-        self.covariates = choose_covariates(
-            self.tables, self.patients.ids, asked, self.endpoint.columns, self.ledger
-        )
-
-    def drop_leaks(self, gene_table: GeneTable) -> None:
-        in_use = pd.DataFrame({**self.outcomes, **self.covariates})
-        self.patients = without_leaks(
-            self.patients, in_use, self.endpoint.columns, gene_table, self.ledger
-        )
-
-
-def _joint_tables(cohorts: Sequence[Patients]) -> Clinical:
-    return reduce(Clinical.extended, [patients.outcome_tables for patients in cohorts])
-
-
-def _with_outcomes(
-    cohorts: list[Patients], ledgers: list[Ledger], asked: OutcomeOptions, ledger: Ledger
-) -> list[_Part]:
-    if asked.binary:
-        # One cohort may have a single class, and the rule on follow-up looks at all of them.
-        with about((tables := _joint_tables(cohorts)).files):
-            labels, found = read_target(tables, asked, ledger)
-        shares = [labels[labels.index.isin(patients.ids)] for patients in cohorts]
-        parts = [_Part(*one, found) for one in zip(cohorts, ledgers, shares, strict=True)]
-        unlabelled = [part.patients.source.name for part in parts if part.outcomes.empty]
-        ledger.drop("cohort", "none of its patients has a label", unlabelled)
-        return [part for part in parts if len(part.outcomes)]
-    parts = []
-    for patients, own_ledger in zip(cohorts, ledgers, strict=True):
-        with about(patients.outcome_tables.files):
-            target = read_target(patients.outcome_tables, asked, own_ledger)
-        parts.append(_Part(patients, own_ledger, *target))
-    return parts
-
-
-def _pooled_covariates(parts: list[_Part]) -> dict[str, pd.Series]:
-    """A covariate that one cohort can use counts in the others too, as far as they have it."""
-    names = list(dict.fromkeys(name for part in parts for name in part.covariates))
-    columns: dict[str, list[pd.Series]] = {name: [] for name in names}
-    for part in parts:
-        part.ledger.restore("covariate", names)
-        absent = []
-        for name in names:
-            cells = part.covariates.get(name)
-            if cells is None:
-                cells = read_covariate(part.tables, name, Ledger())
-            if cells is None or not cells.count():
-                absent.append(name)
-            else:
-                columns[name].append(cells)
-        if absent:
-            part.ledger.notes.append(f"Unknown for all of its patients: {', '.join(absent)}.")
-    return {name: pd.concat(pieces) for name, pieces in columns.items()}
 
 
 def read_cohort(
@@ -177,7 +80,7 @@ def read_cohort(
     positive : str, optional
         The class of `label` that counts as yes.
     time_unit : {"days", "months", "years"}, optional
-        The unit of the times, where the table does not state it.
+        The unit of the times, for the tables that do not state it.
     start : str, optional
         The heading of the dates on which follow-up began, where the times are dates.
     entry : str, optional
@@ -229,7 +132,7 @@ def read_cohort(
             sources, tables_for_each(sources, clinical), ledgers, strict=True
         )
     ]
-    parts = _with_outcomes(pooling.distinct_patients(cohorts, ledgers), ledgers, asked, ledger)
+    parts = with_outcomes(pooling.distinct_patients(cohorts, ledgers), ledgers, asked, ledger)
     may_be_absent = [
         name
         for name in covariates or ()
@@ -244,7 +147,7 @@ def read_cohort(
 
 
 def _assemble(
-    parts: list[_Part],
+    parts: list[Part],
     joint_ledger: Ledger,
     gene_table: GeneTable,
     strata: str | None,
@@ -255,7 +158,7 @@ def _assemble(
 ) -> Cohort:
     cohorts = {part.patients.source.name: part for part in parts}
     patients, found = [part.patients for part in parts], parts[0].endpoint
-    tables = _joint_tables(patients)
+    tables = joint_tables(patients)
     genes = pooling.pooled_genes(patients, joint_ledger, shared_only=shared_only)
     if "label" in parts[0].outcomes:
         outcomes = pd.concat([part.outcomes for part in parts])
@@ -267,7 +170,7 @@ def _assemble(
         label = found.event if found.kind == "label" else None
         labels[COHORT] = pd.concat([pooling.cohort_labels(one, label) for one in patients])
     with about(tables.files):
-        covariates = {n: c for n, c in _pooled_covariates(parts).items() if n not in labels}
+        covariates = {n: c for n, c in pooled_covariates(parts).items() if n not in labels}
         X = with_clinical_columns(pooling.pooled_table(patients, genes), covariates, labels)
         groups = read_groups(tables, group)[X.index] if group else None
     # Models read these marks, so that a clinical column of any name is never taken for a gene.
@@ -279,7 +182,7 @@ def _assemble(
     return Cohort(
         name=pooling.POOLED if pool else patients[0].source.name,
         X=X,
-        y=_as_y(outcomes),
+        y=as_y(outcomes),
         genes=genes,
         covariates=list(covariates),
         strata=strata,

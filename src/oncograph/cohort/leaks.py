@@ -136,7 +136,7 @@ def _measures(heading: str, gene: str) -> bool:
 
 
 def _copies(
-    values: Array, names: Sequence[str], clinical: pd.DataFrame, genes: GeneTable
+    values: Array, names: Sequence[str], coarse: Array, clinical: pd.DataFrame, genes: GeneTable
 ) -> dict[str, str]:
     clinical = clinical.astype(float).rename(columns=str)
     clinical = clinical.loc[:, (clinical.count() >= _LEAST_PATIENTS) & (clinical.nunique() > 1)]
@@ -146,7 +146,10 @@ def _copies(
         known_gene = genes.knows(name)
         if name in found or (known_gene and _measures(heading, name)):
             continue
-        rivals = 1 if is_plain_word(name) and not known_gene else len(names)
+        # How many rows had the same chance to match: only a coarse one can equal a code.
+        rivals = len(coarse) if row in coarse else len(names)
+        if is_plain_word(name) and not known_gene:
+            rivals = 1
         column = clinical[heading].to_numpy()
         if relation := _relation(values[row], column, name, known_gene, math.log(rivals / _CHANCE)):
             found[name] = f"{relation} the clinical column {heading!r}"
@@ -173,23 +176,27 @@ def _odd_ones(rows: Array, names: Sequence[str], genes: GeneTable) -> list[int]:
     ]
 
 
-def _unlike_expression(values: Array, names: Sequence[str], genes: GeneTable) -> dict[str, str]:
-    """Rows of no known gene that hold codes, or numbers far past those of log expression."""
+def _is_balanced_code(row: Array) -> bool:
+    codes, counts = np.unique(row[np.isfinite(row)], return_counts=True)
+    return bool((codes % 1 == 0).all() and counts.max() <= 0.9 * counts.sum())
+
+
+def _unlike_expression(
+    values: Array, some: Array, coarse: Array, names: Sequence[str], genes: GeneTable
+) -> dict[str, str]:
+    """Rows that hold codes, or numbers far past those of log expression."""
     if values.shape[1] < 2 * _FEW_LEVELS or all(map(FEATURE_ID.match, names)):
         return {}
-    some = np.ascontiguousarray(values[:, :: max(values.shape[1] // 32, 1)])
-    coarse = np.flatnonzero(_levels(some) <= _FEW_LEVELS)
     levels = _levels(values[coarse])
-    coded = coarse[(levels > 1) & (levels <= _FEW_LEVELS)]
+    coarse = coarse[(levels > 1) & (levels <= _FEW_LEVELS)]
+    coded = _odd_ones(coarse, names, genes)
+    # Among values with decimals, a few rows of whole codes are no genes even if named MET or TP53.
+    if len(coarse) <= min(5, len(names) / 4) and (some % 1 > 0).mean() > 0.5:
+        coded += [row for row in coarse.tolist() if _is_balanced_code(values[row])]
     large = np.flatnonzero((some > _HIGHEST_LOG).mean(axis=1) > 0.25)
-    if len(large) > 0.2 * len(names):  # the genes are not logged
-        large = large[:0]
-    reasons = {"a column of codes": coded, "on another scale than the genes": large}
-    return {
-        names[row]: reason
-        for reason, rows in reasons.items()
-        for row in _odd_ones(rows, names, genes)
-    }
+    off_scale = _odd_ones(large, names, genes) if len(large) < 0.2 * len(names) else []
+    reasons = {"a column of codes": coded, "on another scale than the genes": off_scale}
+    return {names[row]: reason for reason, rows in reasons.items() for row in rows}
 
 
 def disguised_columns(
@@ -201,7 +208,7 @@ def disguised_columns(
     """Find the "genes" whose values show them to be clinical columns.
 
     These are copies of a column of `clinical`, however logged, scaled, rounded or flipped, and rows
-    of no known gene that hold codes or are on another scale than the genes.
+    that hold codes or are on another scale than the genes.
 
     Parameters
     ----------
@@ -212,7 +219,7 @@ def disguised_columns(
     clinical : DataFrame
         Numbers, such as times, events and covariates, with a row for each column of `values`.
     gene_table : GeneTable, optional
-        Tells which ids are known genes. Of those, only plain copies are reported.
+        Tells which ids are known genes. Of those, only plain copies and codes are reported.
 
     Returns
     -------
@@ -222,4 +229,7 @@ def disguised_columns(
     if not values.size:
         return {}
     genes = gene_table or shipped_table()
-    return _unlike_expression(values, names, genes) | _copies(values, names, clinical, genes)
+    some = np.ascontiguousarray(values[:, :: max(values.shape[1] // 32, 1)])
+    coarse = np.flatnonzero(_levels(some) <= _FEW_LEVELS)
+    unlike = _unlike_expression(values, some, coarse, names, genes)
+    return unlike | _copies(values, names, coarse, clinical, genes)

@@ -31,7 +31,7 @@ class Patients:
     """One source's patients. `columns` gives each one's column in `values`, (genes, samples).
 
     `gene_ids` are the rows' ids as the file spells them, whether or not they were kept. `given`
-    tells apart the clinical tables that the user gave for them.
+    are the clinical tables that the user gave for them.
     """
 
     source: Source
@@ -40,7 +40,7 @@ class Patients:
     columns: pd.Series
     gene_ids: list[str]
     clinical: Clinical | None
-    given: frozenset[object]
+    given: Sequence[Table]
 
     @property
     def ids(self) -> pd.Index:
@@ -177,5 +177,4 @@ def join_patients(
         raise InputError(
             f"{path}: It has no tumour sample with values. Normal tissue is never used."
         )
-    identities = frozenset(id(one) if isinstance(one, pd.DataFrame) else one for one in others)
-    return Patients(source, names, values, columns, matrix.rows, joined, identities)
+    return Patients(source, names, values, columns, matrix.rows, joined, others)

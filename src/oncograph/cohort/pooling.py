@@ -14,6 +14,7 @@ from oncograph.cohort.owners import owner_of
 from oncograph.cohort.patients import Patients
 from oncograph.cohort.repeats import shared_patients
 from oncograph.cohort.samples import is_barcode, is_global_id, join_key
+from oncograph.cohort.sources import is_same_table
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key
 from oncograph.vocabulary.samples import CANCER_HEADINGS
@@ -45,7 +46,7 @@ def cohort_labels(patients: Patients, label: str | None = None) -> pd.Series:
 def _in_both(later: Patients, earlier: Patients) -> pd.Series:
     """Which of the later cohort's patients the earlier one has, by id or by expression."""
     tables, earlier_tables = later.outcome_tables, earlier.outcome_tables
-    one_table = bool(later.given & earlier.given)
+    one_table = any(is_same_table(one, other) for one in later.given for other in earlier.given)
     same = pd.Series(False, later.ids)
     for ids, earlier_ids in (
         (later.ids.to_series(), earlier.ids.to_series()),

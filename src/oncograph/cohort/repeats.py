@@ -18,7 +18,7 @@ from oncograph.stats.ranks import unit_ranks
 # The closeness under which a pair is one patient, by what else is known of it. Different patients
 # seldom get under 0.3 in published cohorts, and those who do look like mixed-up tubes.
 _CONTRADICTED, _UNSUPPORTED, _SUPPORTED = 0.05, 0.3, 0.6
-# Where repeats are plainly part of the design, noisier ones count too.
+# Where noisy repeats are plainly part of the design, somewhat noisier ones count too.
 _DESIGN_SHARE, _DESIGN_PAIRS, _DESIGN_LENIENCY = 0.05, 3, 1.5
 _MOST_REPEATS = 5
 _LEAST_GENES, _PROFILE_GENES, _SCANNED_GENES = 10, 1000, 4000
@@ -102,7 +102,8 @@ def _close_enough(pairs: pd.DataFrame, limits: Array, genes: int, samples: int) 
     found = pairs[pairs.closeness < np.minimum(limits, ceiling)]
     if len(found) < max(_DESIGN_PAIRS, _DESIGN_SHARE * samples):
         return found
-    return pairs[pairs.closeness < np.minimum(limits * _DESIGN_LENIENCY, ceiling)]
+    lenient = np.clip(3 * found.closeness.median(), limits, limits * _DESIGN_LENIENCY)
+    return pairs[pairs.closeness < np.minimum(lenient, ceiling)]
 
 
 def _limits_by_outcome(pairs: pd.DataFrame, outcome: Array | None) -> Array:

@@ -54,6 +54,12 @@ def _listed(tables: Table | Sequence[Table] | None) -> list[Table]:
     return [one if isinstance(one, pd.DataFrame) else Path(one) for one in listed]
 
 
+def is_same_table(first: Table, second: Table) -> bool:
+    if isinstance(first, pd.DataFrame) or isinstance(second, pd.DataFrame):
+        return first is second
+    return Path(first).resolve() == Path(second).resolve()
+
+
 def read_tables(clinical: Table | Sequence[Table] | None) -> dict[Path, pd.DataFrame]:
     tables: dict[Path, pd.DataFrame] = {}
     for number, one in enumerate(_listed(clinical), 1):
@@ -109,9 +115,9 @@ class Source:
 
     def is_one_table(self, table: Table) -> bool:
         """Whether a clinical table is just the matrix again, and not another sheet or part."""
-        if isinstance(table, pd.DataFrame) or self.data is not None:
+        if self.data is not None:
             return table is self.data
-        is_same = self.path.is_file() and Path(table).resolve() == self.path.resolve()
+        is_same = self.path.is_file() and is_same_table(table, self.path)
         return is_same and not self.matrix.tables and not is_workbook(self.path)
 
     @cached_property

@@ -26,9 +26,9 @@ NOT_TUMOUR = r"(?i)(?<!ab)normal(?!.?like)|healthy|adjacent|benign|control|non.?
 NOT_PRIMARY = r"(?i)(?<!non.)metasta|recurr|relaps"
 OWNER_HEADING = re.compile(
     r"(bcr|icgc|submitted|submitter|study|original|unique|anonymi[sz]ed|cases)?"
-    r"(patient|case|subject|donor|individual|participant|person|pt|pat|subj|患者|病人)"
+    r"(patient|case|subject|donor|individual|participant|person|患者|病人)"
     r"(submitter)?(id|identifier|no|nr|num|number|code|name|barcode|uuid|编号)?(ch1)?"
-    r"|pid|usubjid|mrn"
+    r"|(p|pt|pat|subj)(id|no|num)|usubjid|mrn"
 )
 
 # Where a table says which cancer each patient has, the surest first.

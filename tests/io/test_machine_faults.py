@@ -48,15 +48,20 @@ def test_a_closed_pipe_ends_quietly():
 
 
 @pytest.mark.parametrize(
-    "error", [MemoryError(), RuntimeError("DefaultCPUAllocator: can't allocate memory")]
+    ("error", "status", "words"),
+    [
+        (MemoryError(), 1, "not enough memory"),
+        (RuntimeError("DefaultCPUAllocator: can't allocate memory"), 1, "not enough memory"),
+        (PermissionError(errno.EACCES, "", "private/a.csv"), 2, "private/a.csv: Permission"),
+    ],
 )
-def test_a_lack_of_memory_is_named(error, monkeypatch, capsys):
-    def exhausted(*_):
+def test_what_the_machine_denies_is_named(error, status, words, monkeypatch, capsys):
+    def denied(*_):
         raise error
 
-    monkeypatch.setattr("oncograph.workflows.check.check", exhausted)
-    assert main(["check", "genes.csv"]) == 1
-    assert "not enough memory" in capsys.readouterr().err
+    monkeypatch.setattr("oncograph.workflows.check.check", denied)
+    assert main(["check", "genes.csv"]) == status
+    assert words in capsys.readouterr().err
 
 
 def test_a_loop_compiles_with_nowhere_to_keep_it():

@@ -73,7 +73,9 @@ def test_a_frame_with_ids_in_a_column_or_its_index():
         assert table_from_frame(given).to_dict("list") == TABLE
 
 
-@pytest.mark.parametrize("name", ["clinical.rds", "workspace.RData", "experiment.rds"])
+@pytest.mark.parametrize(
+    "name", ["clinical.rds", "labelled.rds", "workspace.RData", "experiment.rds"]
+)
 def test_r_files(name):
     assert only_table(Path(__file__).parent / "r_files" / name)["status"] == TABLE["status"]
 

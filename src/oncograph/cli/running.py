@@ -31,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (CycloptsError, InputError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
+    except PermissionError as error:
+        print(f"Error: {error.filename}: Permission is denied. Ask for access.", file=sys.stderr)
+        return 2
     except (MemoryError, RuntimeError) as error:
         if not _ran_out_of_memory(error):
             raise

@@ -27,7 +27,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         with parquet.ParquetFile(path) as file:
             check_size(file.metadata.num_rows, file.metadata.num_columns)
             return file.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
+    except (ValueError, pa.ArrowNotImplementedError, OSError) as error:
         raise InputError(f"It cannot be read as Parquet ({error}). Save it again.") from error
 
 

@@ -76,6 +76,15 @@ def _from_time(seconds: Any, attributes: Attributes) -> pd.Index:
     return moments.tz_convert(zone).strftime("%Y-%m-%d %H:%M:%S")
 
 
+def _from_labelled(codes: Any, attributes: Attributes) -> Any:
+    """A column that haven took from Stata or SPSS. Its codes mean nothing without their labels."""
+    labels = attributes.get("labels")
+    if not hasattr(labels, "to_series"):
+        return codes
+    names = {code: name for name, code in labels.to_series().items()}
+    return np.array([names.get(code, code) for code in codes.tolist()], object)
+
+
 def _from_sparse(matrix: Any, _: Attributes) -> pd.DataFrame:
     rows, columns = map(int, matrix.Dim)
     check_size(rows, columns)
@@ -90,6 +99,7 @@ _CLASSES = {
     "DataFrame": _from_bioconductor_frame,
     "Date": _from_date,
     "POSIXct": _from_time,
+    "haven_labelled": _from_labelled,
     "dgCMatrix": _from_sparse,
 }
 

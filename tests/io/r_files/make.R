@@ -20,6 +20,9 @@ saveRDS(Matrix::Matrix(values, sparse = TRUE), "sparse.rds")
 # A filter has left its gaps in the row numbers.
 saveRDS(data.frame(gene = genes, values, row.names = c(2L, 9L, 10L)), "row_numbers.rds")
 saveRDS(clinical, "clinical.rds")
+labelled <- clinical
+labelled$status <- structure(c(1, 2), labels = c(Dead = 1, Alive = 2), class = "haven_labelled")
+saveRDS(labelled, "labelled.rds")
 saveRDS(list(expr = values, pheno = clinical), "list.rds")
 
 probes <- `rownames<-`(values, c("a_at", "b_at", "c_at"))

@@ -207,8 +207,9 @@ def test_r_matrices(name):
     assert_holds(read_matrix(R_FILES / name), VALUES.T if name == "frame.rds" else VALUES)
 
 
-def test_rs_missing_integer_is_no_number():
-    assert_allclose(read_matrix(R_FILES / "counts.rds").values[:, 0], [10, np.nan, 70])
+@pytest.mark.parametrize("name", ["counts.rds", "doubles.rds"])
+def test_rs_missing_values_are_no_numbers(name):
+    assert_allclose(read_matrix(R_FILES / name).values[:, 0], [10, np.nan, 70])
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,15 @@ def test_the_sheet_that_holds_the_patients(tmp_path):
     assert cohort.y.tolist() == [(True, 5.5), (False, 9)]
 
 
+def test_one_workbook_of_genes_and_patients(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame(TABLE).to_excel(book, sheet_name="S1", index=False)
+        genes = pd.DataFrame({"p1": [1, 2], "p2": [3, 4]}, ["TP53", "EGFR"])
+        genes.to_excel(book, sheet_name="S2")
+    cohort = og.read_cohort(tmp_path / "a.xlsx")
+    assert (cohort.genes, cohort.y.tolist()) == (["TP53", "EGFR"], [(True, 5.5), (False, 9)])
+
+
 def test_headings_in_any_script_stay_apart():
     headings = ["CD4", "CD4%", "CD4+", "年龄", "状态", "OS时间", "OS状态", "Возраст", "उम्र", "나이"]
     keys = list(map(name_key, headings))

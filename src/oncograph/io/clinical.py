@@ -63,6 +63,11 @@ def table_from_frame(frame: pd.DataFrame, turn: bool = True) -> pd.DataFrame:
     return _tidied(with_patients_in_rows(table) if turn else table)
 
 
+def part_of(source: Path, name: str) -> Path:
+    """How one of a file's several tables is named."""
+    return Path(f"{source} ({name})")
+
+
 def _read_file(path: Path, source: Path) -> dict[Path, pd.DataFrame]:
     """The file's tables, named after `source`. Only their ids can tell which has the patients."""
     refuse_unreadable([path])
@@ -74,7 +79,7 @@ def _read_file(path: Path, source: Path) -> dict[Path, pd.DataFrame]:
     for name, raw in found.items():
         table = _tidied(with_patients_in_rows(raw))
         table.attrs[PUBLISHED] |= path.name.startswith("data_clinical")
-        tables[Path(f"{source} ({name})") if len(found) > 1 else source] = table
+        tables[part_of(source, name) if len(found) > 1 else source] = table
     return tables
 
 

@@ -1,14 +1,17 @@
 """From a path to the reader of its format."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from oncograph.errors import InputError, about
 from oncograph.io.archives import as_folder, files_under, is_archive
-from oncograph.io.clinical import tables_in
+from oncograph.io.clinical import part_of, table_from_frame, tables_in
 from oncograph.io.delimited import find_layout
-from oncograph.io.frames import FRAME_SUFFIXES, read_frame
+from oncograph.io.frames import FRAME_SUFFIXES, describes_patients, read_frame
 from oncograph.io.geo import is_series
 from oncograph.io.matrices import cbioportal, gdc
 from oncograph.io.matrices.annotated import read_h5ad
@@ -25,8 +28,12 @@ from oncograph.io.matrices.series import read_series_matrix
 from oncograph.io.matrices.text import read_text_matrix
 from oncograph.io.r_objects import R_SUFFIXES
 from oncograph.io.streams import first_line, require_file
+from oncograph.io.tables import read_sheet
 from oncograph.io.unreadable import refuse_unreadable
-from oncograph.io.workbooks import as_delimited, is_workbook, read_sheets, sheet_of_values
+from oncograph.io.workbooks import Sheet, as_delimited, is_workbook, read_sheets, sheet_of_values
+
+# A larger sheet beside a matrix is another matrix.
+_MOST_CLINICAL_CELLS = 500_000
 
 
 def is_one_cohort(folder: Path) -> bool:
@@ -68,14 +75,24 @@ def _read_text(path: Path) -> Matrix:
     )
 
 
+def _sheets_of_patients(sheets: dict[str, Sheet], path: Path) -> dict[Path, pd.DataFrame]:
+    tables = {}
+    for name, sheet in sheets.items():
+        with suppress(InputError):  # a sheet of notes
+            if len(sheet) * len(sheet[0]) < _MOST_CLINICAL_CELLS:
+                tables[part_of(path, f"sheet {name}")] = table_from_frame(read_sheet(sheet, path))
+    return {name: table for name, table in tables.items() if describes_patients(table)}
+
+
 def _read_workbook(path: Path) -> Matrix:
     sheets = read_sheets(path)
     name = sheet_of_values(sheets)
-    with as_delimited(sheets[name], path) as text:
+    with as_delimited(sheets.pop(name), path) as text:
         matrix = _read_text(text)
-    if len(sheets) == 1:
+    if not sheets:
         return matrix
-    return replace(matrix, notes=(f"Took the sheet {name!r}.", *matrix.notes))
+    notes = (f"Took the sheet {name!r} for expression.", *matrix.notes)
+    return replace(matrix, tables=_sheets_of_patients(sheets, path), notes=notes)
 
 
 def read_matrix(path: Path) -> Matrix:

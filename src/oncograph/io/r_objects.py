@@ -110,7 +110,7 @@ def _tag(pair: Any) -> object:
 
 
 def _simplify(root: Any) -> None:
-    """Take out what the converter can fail on: all that is not data, and the names of axes."""
+    """Take out what conversion can fail on: all that is not data, and the names of axes."""
     from rdata.parser import RObject, RObjectType
 
     waiting, seen = [root], set()
@@ -127,6 +127,8 @@ def _simplify(root: Any) -> None:
             waiting += part.value
             if kind == "LIST" and _tag(part) == b"dimnames":
                 part.value[0].attributes = None
+        elif kind == "REAL":  # R's NA is a NaN of its own, on which NumPy's casts warn
+            part.value = np.where(np.isnan(part.value), np.nan, part.value)
         elif kind == "ENV":
             waiting += vars(part.value).values()
         waiting += [part.attributes, part.referenced_object]

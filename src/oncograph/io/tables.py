@@ -11,7 +11,7 @@ from oncograph.io.delimited import column_names, find_layout, read_rows
 from oncograph.io.frames import FRAME_SUFFIXES, describes_patients, read_frame, text_table
 from oncograph.io.r_objects import R_SUFFIXES, Experiment, read_r_objects
 from oncograph.io.streams import WHOLE_TABLE, require_file
-from oncograph.io.workbooks import as_delimited, is_workbook, read_sheets
+from oncograph.io.workbooks import Sheet, as_delimited, is_workbook, read_sheets
 
 Headings = Mapping[str, tuple[str, ...]]
 
@@ -22,13 +22,17 @@ def _read_delimited(path: Path) -> pd.DataFrame:
     return table.set_axis(column_names(layout), axis=1).reset_index(drop=True)
 
 
+def read_sheet(sheet: Sheet, source: Path) -> pd.DataFrame:
+    with as_delimited(sheet, source) as text:
+        return _read_delimited(text)
+
+
 def _read_workbook(path: Path) -> dict[str, pd.DataFrame]:
     """Sheets of notes and figures are passed over, unless there are no others."""
     tables, faults = {}, []
     for name, sheet in read_sheets(path).items():
         try:
-            with as_delimited(sheet, path) as text:
-                tables[f"sheet {name}"] = _read_delimited(text)
+            tables[f"sheet {name}"] = read_sheet(sheet, path)
         except InputError as fault:
             faults.append(fault)
     if not tables:

@@ -34,7 +34,7 @@ SAMPLE_IDS = frozenset(
 # What pandas, R and people write above row numbers.
 ROW_NUMBERS = frozenset(
     {"", "unnamed0", "unnamed01", "index", "level0", "x", "x1", "v1", "row", "rownames", "no"}
-    | {"rowid", "number", "序号"}
+    | {"rowid", "idx", "nr", "number", "序号"}
 )
 # Columns that describe a gene. Some hold numbers, and would pass for samples.
 GENE_ANNOTATIONS = frozenset(

@@ -15,6 +15,7 @@ named_axes <- values
 names(dimnames(named_axes)) <- c("", "")
 saveRDS(named_axes, "matrix.rds")
 saveRDS(counts, "counts.rds", compress = "xz")
+saveRDS(counts * 1.0, "doubles.rds")
 saveRDS(as.data.frame(t(values)), "frame.rds", version = 2)
 saveRDS(Matrix::Matrix(values, sparse = TRUE), "sparse.rds")
 # A filter has left its gaps in the row numbers.

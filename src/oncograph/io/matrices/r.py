@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.errors import InputError, examples
-from oncograph.io.clinical import table_from_frame
+from oncograph.io.clinical import part_of, table_from_frame
 from oncograph.io.frames import describes_patients
 from oncograph.io.matrices.annotated import annotated_matrix, unit_rank, with_genes_of_probes
 from oncograph.io.matrices.frames import matrix_from_frame
@@ -67,7 +67,7 @@ def read_r_matrix(path: Path) -> Matrix:
     if not objects:
         return matrix
     tables = {
-        Path(f"{path} ({other})"): table_from_frame(frame)
+        part_of(path, other): table_from_frame(frame)
         for other, frame in objects.items()
         if isinstance(frame, pd.DataFrame) and describes_patients(frame)
     }

@@ -66,8 +66,8 @@ def with_index_columns(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def describes_patients(frame: pd.DataFrame) -> bool:
-    """Whether some heading reads like `age`. A lone `t` is more likely a gene's test statistic."""
-    return any(len(heading) > 1 and names_a_trait(heading) for heading in map(str, frame))
+    """Whether several headings read like `age`. A table of genes may have one, such as `t`."""
+    return sum(map(names_a_trait, map(str, frame))) > 1
 
 
 def cell_text(cell: object) -> str:

@@ -78,7 +78,7 @@ def _from_time(seconds: Any, attributes: Attributes) -> pd.Index:
 
 def _from_labelled(codes: Any, attributes: Attributes) -> Any:
     """A column that haven took from Stata or SPSS. Its codes mean nothing without their labels."""
-    labels = attributes.get("labels")
+    labels = attributes.get("labels", ())
     if not hasattr(labels, "to_series"):
         return codes
     names = {code: name for name, code in labels.to_series().items()}

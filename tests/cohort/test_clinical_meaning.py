@@ -46,6 +46,16 @@ def serial(dates):
 
 TABLES = {
     "futime": {"futime": DAYS, "fustat": DEAD, "T": STAGE, "N": 0},
+    "bare unit": {"days": DAYS, "status": DEAD},
+    "explained": {
+        "overall survival follow-up time": DAYS,
+        "overall_event (death from any cause)": np.where(DEAD, "death", "no death"),
+    },
+    "death or censor": {
+        "days before death/censor": DAYS,
+        "days before relapse/censor": 9,
+        "death": np.where(DEAD, "Dead Melanoma", "Alive NSR"),
+    },
     "bare code": {"OS": DEAD, "time": DAYS},
     "cgga": {"OS": DAYS, "Censor (alive=0; dead=1)": DEAD},
     "stated inversion": {"OS.time": DAYS, "status (1=alive, 0=dead)": 1 - DEAD},
@@ -79,6 +89,8 @@ def test_dates_under_any_heading_are_no_times(read):
     for ended in (serial(ENDED), ENDED.strftime("%Y%m%d")):
         with pytest.raises(og.InputError, match=r"holds dates.*--start"):
             read({"end": ended, "gone": DEAD}, time="end", event="gone")
+    with pytest.raises(og.InputError, match="too long for any follow-up"):
+        read({"end": ENDED.strftime("%Y%m"), "gone": DEAD}, time="end", event="gone")
 
 
 def test_the_other_column_is_found_when_one_is_named(read):
@@ -88,6 +100,7 @@ def test_the_other_column_is_found_when_one_is_named(read):
 
 def test_the_last_of_several_visits_is_the_follow_up(read):
     visits = pd.DataFrame({"id": IDS * 2, "days_to_follow_up": [*DAYS, *DAYS // 2]})
+    visits = visits.assign(weight=range(80), **{"follow_ups.weight": range(80)})
     table = {"vital_status": VITAL, "days_to_death": OF_DEAD, "days_to_last_follow_up": np.nan}
     assert_right(read(table, visits))
 
@@ -106,6 +119,8 @@ def test_times_missing_on_one_side_are_refused(read, side, who):
         {"remark": np.where(DEAD, "Died of Disease", "Living")},
         {"vital_status": VITAL},
         {"death": DEAD},
+        {"condition": np.where(DEAD, "1:DECEASED", "0:LIVING")},
+        {"cause_of_death": np.where(DEAD, "cancer", "")},
         {"days_to_death": OF_DEAD},
     ],
 )
@@ -113,6 +128,12 @@ def test_an_event_column_that_marks_the_living_is_refused(read, witness):
     with pytest.raises(og.InputError, match=f"'{next(iter(witness))}' contradicts 'OS'"):
         read({"OS.time": DAYS, "OS": 1 - DEAD} | witness)
     assert_right(read(OUTCOME | witness))
+
+
+@pytest.mark.parametrize("heading", ["alive (1=yes, 0=no)", "censored (yes=1)"])
+def test_a_legend_of_yes_and_no_does_not_say_who_died(read, heading):
+    with pytest.raises(og.InputError, match="may mean an event or its absence"):
+        read({"time": DAYS, heading: 1 - DEAD})
 
 
 def test_relapses_need_not_agree_with_deaths(read):
@@ -149,6 +170,13 @@ def test_covariates_and_the_columns_left_over(read):
     assert "'WHO grade' has values that cannot be read" in str(summary["notes"])
     assert "not used: 'clinical stage', 'age at death'" in "".join(cohort.describe())
     assert cohort.column("ARM").tolist() == table["arm"]
+
+
+def test_a_heading_that_nearly_names_the_stage_is_pointed_out(read):
+    cohort = read(OUTCOME | {"stage by panel": STAGE, "stage at relapse": STAGE, "dosage": DAYS})
+    (hint,) = (note for note in cohort.ledger.notes if "No column was taken" in note)
+    assert "for stage. If one of 'stage by panel' holds" in hint
+    assert cohort.covariates == []
 
 
 def test_tnm_in_one_cell(read):

@@ -1,71 +1,22 @@
 """Clinical tables, joined to the patients of an expression matrix."""
 
 import copy
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from oncograph.cohort.headings import understood_headings
-from oncograph.cohort.joining import IdColumn, TableIds, describe_join
-from oncograph.cohort.samples import is_owner_heading, join_key
+from oncograph.cohort.joining import Match, Tables, count_listed, describe_join, match_tables
 from oncograph.errors import InputError, about, examples
 from oncograph.io.cells import known_text, name_key, name_keys
 from oncograph.io.clinical import PUBLISHED
 
-Tables = dict[Path, pd.DataFrame]
+__all__ = ["FALLBACK", "Clinical", "count_listed"]
+
 # Marks, in `attrs`, a table that yields to those before it.
 FALLBACK = "fallback"
-
-
-def count_listed(tables: Tables, identifiers: Sequence[str]) -> int:
-    """How many of `identifiers` name a patient in the tables."""
-    keys = set(map(join_key, identifiers))
-    found = [TableIds(table).matching(keys) for table in tables.values()]
-    return len(set[str]().union(*(columns[0].matched for columns in found if columns)))
-
-
-@dataclass(frozen=True)
-class _Match:
-    """A table's id `columns`, the best first, and the key that each patient has in them."""
-
-    table: pd.DataFrame
-    columns: list[IdColumn]
-    keys: pd.Series
-
-    @property
-    def count(self) -> int:
-        return int(self.keys.isin(self.columns[0].matched).sum()) if self.columns else 0
-
-    def rows(self, places: Iterable[int]) -> pd.DataFrame:
-        """Some columns under the patients' names. The id column is never among them."""
-        pairs = pd.DataFrame({"key": self.columns[0].keys}).reset_index(names="row")
-        pairs = pairs.merge(pd.DataFrame({"key": self.keys.to_numpy(), "patient": self.keys.index}))
-        others = [n for n in places if n != self.columns[0].place]
-        return self.table.iloc[pairs.row, others].set_axis(pairs.patient.to_numpy())
-
-
-def _owners(matches: Iterable[_Match]) -> pd.Series:
-    for match in matches:
-        places = [n for n, name in enumerate(match.table) if is_owner_heading(name)]
-        for _, cells in match.rows(places).items() if match.count else ():
-            owners = known_text(cells).dropna()
-            return owners[~owners.index.duplicated()].map(join_key)
-    return pd.Series()
-
-
-def _match_tables(tables: Tables, patients: pd.Index) -> dict[Path, _Match]:
-    """The tables that list any of the patients: by their ids, or through a table of samples."""
-    keys = patients.to_series().map(join_key)
-    ids = {path: TableIds(table) for path, table in tables.items()}
-    matches = {path: _Match(tables[path], ids[path].matching(set(keys)), keys) for path in tables}
-    owners = _owners(matches.values()) if len(tables) > 1 else keys[:0]
-    for path, match in matches.items():
-        if match.count < len(owners):
-            by_owner = _Match(match.table, ids[path].matching(set(owners)), owners)
-            matches[path] = by_owner if by_owner.count > match.count else match
-    return {path: match for path, match in matches.items() if match.count}
 
 
 @dataclass(frozen=True)
@@ -95,7 +46,7 @@ class Clinical:
 
     def __init__(self, given: Tables, bundled: Tables, patients: Sequence[str], source: Path):
         self.patients, tables = pd.Index(patients), given | bundled
-        matches = _match_tables(tables, self.patients)
+        matches = match_tables(tables, self.patients)
         if not matches.keys() & (needed := given or tables).keys():
             raise InputError(
                 f"{', '.join(map(str, needed))}: There is no patient in common with {source}, "
@@ -117,8 +68,9 @@ class Clinical:
         # These are few, even where a table has a whole genome beside them.
         self.known_headings = understood_headings(self.headings)
 
-    def _add(self, path: Path, match: _Match, *, given: bool) -> None:
-        rows, marks = match.rows(range(match.table.shape[1])), match.table.attrs
+    def _add(self, path: Path, match: Match, *, given: bool) -> None:
+        rows, marks = match.rows(range(match.table.shape[1])), dict(match.table.attrs)
+        rows.attrs = {}  # pandas would copy them with every column
         self.listed[rows.index.unique()] = True
         earlier = set(self._columns) if marks.get(FALLBACK) or not given else set()
         headings = [str(heading) for heading in rows.columns]
@@ -210,28 +162,45 @@ class Clinical:
         return pd.Series(self.patients.isin(listed), self.patients)
 
     def headings_over(self, words: Collection[str]) -> list[str]:
-        """The columns with any of these lower-case words in their first rows."""
+        """The columns with any of these lower-case words in their first rows, or after `1:`."""
         tops: dict[int, list[list[object]]] = {}
         found = []
         for first, *_ in self._columns.values():
             if id(first.rows) not in tops:
                 tops[id(first.rows)] = first.rows.iloc[:20].to_numpy(object).T.tolist()
-            if any(str(cell).lower() in words for cell in tops[id(first.rows)][first.place]):
+            cells = set(tops[id(first.rows)][first.place])
+            if any(str(cell).lower().rpartition(":")[2].strip() in words for cell in cells):
                 found.append(first.heading)
         return found
 
     def entries(self, heading: str) -> pd.Series:
         """Every known cell of a column, so a patient with several rows may have several."""
         columns = self._under(heading)
-        cells = pd.concat([known_text(column.cells) for column in columns]).dropna().astype(object)
-        return cells[cells.index.isin(self.patients)].rename(columns[0].heading)
+        # Plain lists, since a wide table is read column by column and pandas is slow to start.
+        wanted, patients, cells = set(self.patients.tolist()), [], []
+        for column in columns:
+            text = known_text(column.cells)
+            for patient, cell in zip(text.index.tolist(), text.tolist(), strict=True):
+                if isinstance(cell, str) and patient in wanted:
+                    patients.append(patient)
+                    cells.append(cell)
+        return pd.Series(cells, pd.Index(patients, object), object, columns[0].heading)
+
+    def _distinct_entries(self, heading: str) -> pd.Series:
+        cells = self.entries(heading)
+        if not cells.index.has_duplicates:
+            return cells
+        spelling = cells.str.lower().str.replace(r"\.0+$", "", regex=True)
+        return cells[~pd.MultiIndex.from_arrays([cells.index, spelling]).duplicated()]
+
+    def undisputed(self, heading: str) -> pd.Series:
+        """As `[heading]`, but with NaN for a patient whose rows disagree."""
+        cells = self._distinct_entries(heading)
+        return cells[~cells.index.duplicated(keep=False)].reindex(self.patients)
 
     def __getitem__(self, heading: str) -> pd.Series:
         """One column's text for every patient, NaN where unknown, named as the file names it."""
-        cells = self.entries(heading)
-        if cells.index.has_duplicates:
-            spelling = cells.str.lower().str.replace(r"\.0+$", "", regex=True)
-            cells = cells[~pd.MultiIndex.from_arrays([cells.index, spelling]).duplicated()]
+        cells = self._distinct_entries(heading)
         if cells.index.has_duplicates:
             patient = cells.index[cells.index.duplicated()][0]
             files = dict.fromkeys(str(column.path) for column in self._under(heading))

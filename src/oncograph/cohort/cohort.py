@@ -129,8 +129,8 @@ class Cohort:
         Returns
         -------
         pandas.Series
-            In the order of `X`, with NaN where the value is unknown. It holds numbers where the
-            column does, or is a recognised covariate, and otherwise text.
+            In the order of `X`, with NaN where the value is unknown. It holds numbers for a
+            covariate's name and for a column of numbers, and otherwise text.
         """
         if self.clinical is None:
             raise InputError(f"{self.name} has no clinical table to take {heading!r} from.")

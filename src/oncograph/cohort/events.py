@@ -6,11 +6,20 @@ import pandas as pd
 
 from oncograph.cohort.clinical import Clinical
 from oncograph.cohort.headings import endpoint_codes, outcome_meanings, outcome_role
-from oncograph.cohort.words import joined, keyed, stated_codes
+from oncograph.cohort.words import joined, keyed, mentions, spaced, stated_codes
 from oncograph.errors import InputError, examples
-from oncograph.vocabulary.outcomes import CODES, EVENT_WORDS, EVENT_WORDS_OF, VITAL_WORDS
+from oncograph.vocabulary.outcomes import (
+    CAUSE_OF_DEATH,
+    CODES,
+    EVENT_WORDS,
+    EVENT_WORDS_OF,
+    HEADING_WORDS,
+    VITAL_OPENINGS,
+    VITAL_WORDS,
+)
 
 _CODES, _EVENT_WORDS = keyed(CODES), keyed(EVENT_WORDS)
+_SPELLED_WORDS = {word: value for word, value in _EVENT_WORDS.items() if word not in _CODES}
 _VITAL_WORDS = VITAL_WORDS | EVENT_WORDS_OF["OS"]
 # cBioPortal's "0:ALIVE OR DEAD TUMOR FREE" is told by its digit, not by its words.
 _AFTER_DIGIT = re.compile(r"(?<=^\d)( *:.*|[.,]0+)$")
@@ -51,7 +60,13 @@ def read_as_events(cells: pd.Series, code: str | None = None) -> pd.Series:
     table = _EVENT_WORDS | keyed(EVENT_WORDS_OF.get(code or "", {}))
     if stated := heading_codes(cells):
         table = {word: value for word, value in table.items() if not word.isdigit()} | stated
-    return _looked_up(cells, table)
+    events = _looked_up(cells, table)
+    if code == "OS" and events.count() < cells.count():
+        first_words = cells.map(
+            lambda cell: spaced(str(cell)).partition(" ")[0], na_action="ignore"
+        )
+        return events.fillna(first_words.map(VITAL_OPENINGS).astype(float))
+    return events
 
 
 def parse_events(cells: pd.Series, code: str | None = None) -> pd.Series:
@@ -80,13 +95,14 @@ def _witnesses(clinical: Clinical) -> dict[str, pd.Series]:
     found = {}
     for heading in clinical.known_headings:
         role, meanings = outcome_role(heading), outcome_meanings(heading)
-        if role == "death time" and not endpoint_codes(heading):
-            dated = clinical.patients.isin(clinical.entries(heading).index)
-            found[heading] = pd.Series(dated, clinical.patients, float)[clinical.listed]
+        if role == "death time" or mentions(heading, CAUSE_OF_DEATH):
+            filled = clinical.patients.isin(clinical.entries(heading).index)
+            found[heading] = pd.Series(filled, clinical.patients, float)[clinical.listed]
         elif role == "event" and meanings & {"vital", "death"} and "censor" not in meanings:
             found[heading] = read_as_events(clinical.entries(heading), "OS")
     for heading in clinical.headings_over(_VITAL_WORDS):
-        found[heading] = _looked_up(clinical.entries(heading), keyed(_VITAL_WORDS))
+        words = clinical.entries(heading).str.replace(r"^\d *:", "", regex=True)
+        found[heading] = _looked_up(words, keyed(_VITAL_WORDS))
     # Of a patient's several visits, any may be the one that records the death.
     return {heading: dead.dropna().groupby(level=0).max() for heading, dead in found.items()}
 
@@ -98,7 +114,9 @@ def read_events(clinical: Clinical, heading: str, code: str | None) -> pd.Series
     spelled = cells.dropna().astype(str).str.contains(":").any()
     if spelled or _looked_up(cells, _CODES).count() < cells.count():
         return events
-    if not heading_codes(cells) and re.search("cens|cnsr|alive|living", joined(str(cells.name))):
+    # `censored (1=yes)` says no more than `censored` does.
+    stated = stated_codes(str(cells.name), _SPELLED_WORDS)
+    if not stated and any(word in joined(str(cells.name)) for word in HEADING_WORDS["censor"]):
         raise InputError(
             f"In a column named {cells.name!r}, 1 may mean an event or its absence. Name it "
             "'event', with 1 for an event and 0 for censored."

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from oncograph.cohort.words import (
     Lexicon,
-    any_of,
     joined,
     keyed,
     mentions,
@@ -61,6 +60,10 @@ def outcome_meanings(heading: str) -> frozenset[str]:
     if recognised_name(heading) or len(joined(heading)) == 1:  # T is no time
         return frozenset()
     meanings = _OUTCOMES.meanings(without_legend(heading, _LEGEND_WORDS)) - {"other"}
+    if not meanings and "(" in heading:
+        # What follows an endpoint's name in brackets explains it: `dss_event (death from cancer)`.
+        opening = outcome_meanings(heading.partition("(")[0])
+        return opening if opening.intersection(ENDPOINTS) else frozenset()
     if "death date" in meanings:
         return meanings - {"death date"} | {"death", "date"}
     return meanings
@@ -83,15 +86,11 @@ def stated_units(heading: str) -> list[str]:
     if published := _PUBLISHED_UNITS.get(joined(heading)):
         return [published]
     text = _HORIZON.sub(" ", spaced(heading))
-    meanings = _OUTCOMES.meanings(text)
-    return [
-        unit
-        for unit, words in UNIT_WORDS.items()
-        # Among unknown words, the whole word counts anywhere, and a single letter never does.
-        if unit in meanings
-        or unit in text
-        or (not meanings and any_of(tuple(w for w in words if len(w) > 1 or w > "z")).search(text))
-    ]
+    if meanings := _OUTCOMES.meanings(text):
+        return [unit for unit in UNIT_WORDS if unit in meanings]
+    # Among unknown words, a lone `d` or `m` could mean anything.
+    text = re.sub(r"\b[a-z]\b", "", text)
+    return [unit for unit, words in UNIT_WORDS.items() if unit in text or mentions(text, words)]
 
 
 def endpoint_codes(heading: str) -> frozenset[str]:
@@ -101,7 +100,8 @@ def endpoint_codes(heading: str) -> frozenset[str]:
 def outcome_role(heading: str) -> str | None:
     """A column's part in an outcome: "time", "event", "either", "death time" or "follow-up"."""
     meanings = outcome_meanings(heading)
-    if not meanings or meanings & {"relapse", "calendar"}:
+    other_event = "relapse" in meanings and not endpoint_codes(heading) - {"OS", "DSS"}
+    if not meanings or other_event or "calendar" in meanings:
         return None
     of_endpoint = bool(endpoint_codes(heading)) or "survival" in meanings
     seen = bool(meanings & {"follow-up", "last seen"})
@@ -109,7 +109,7 @@ def outcome_role(heading: str) -> str | None:
         if meanings & {"event", "vital", "death", "censor"}:
             return "event"
         return "either" if of_endpoint else "follow-up" if seen else None
-    if of_endpoint or ("death" in meanings and seen):
+    if of_endpoint or ("death" in meanings and (seen or "censor" in meanings)):
         return "time"
     if "death" in meanings:
         return "death time"

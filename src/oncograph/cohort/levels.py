@@ -45,8 +45,11 @@ def stage(cell: str) -> float | None:
 
     if _TNM.fullmatch(joined(cell)):  # T, N and M, which do not say the stage
         return nan
-    level = one(cell) if not _BETWEEN.search(cell) else _mean_of_range(cell, one)
-    return one(cell) if level is None and not re.search(r"(?i)i\W+[iv]", cell) else level
+    level = _mean_of_range(cell, one)
+    # `II-B` is no range, and `I II` must not run together as III.
+    if level is None and not re.search(r"(?i)\bi+\W+[iv]", cell):
+        return one(cell)
+    return level
 
 
 def stage_letter(cell: str) -> float | None:

@@ -11,7 +11,7 @@ from oncograph.cohort.endpoints import Endpoint
 from oncograph.cohort.events import read_as_events
 from oncograph.cohort.headings import endpoint_codes, outcome_meanings, outcome_role, stated_units
 from oncograph.errors import InputError, examples
-from oncograph.vocabulary.outcomes import ALSO_KNOWN_AS, ENDPOINTS, VITAL_WORDS
+from oncograph.vocabulary.outcomes import ALSO_KNOWN_AS, BARE_TIMES, ENDPOINTS, VITAL_WORDS
 
 _OF_DEATH = {"vital", "death"}
 
@@ -100,7 +100,8 @@ def _pairs(columns: _Columns, code: str) -> Iterator[tuple[str | None, list[str]
     own_times = columns.of(code, "time") if columns.unpaired("time", "event") == {code} else []
     own_events = columns.of(code, "event") if columns.unpaired("event", "time") == {code} else []
     if code != "OS":
-        yield code, times, [] if events else own_events
+        if not events:
+            yield code, times, own_events
         return
     vital = _meaning(events, "vital")
     deaths = vital or _meaning(events, "death") or _meaning(events, "survival")
@@ -108,14 +109,18 @@ def _pairs(columns: _Columns, code: str) -> Iterator[tuple[str | None, list[str]
     if deaths:
         plain = _readable(columns.clinical, [h for h in plain if h not in deaths], None)
     last_seen = columns.of(None, "follow-up")
+    bare = [heading for heading in columns.headings if heading.lower() in BARE_TIMES]
     yield code, columns.of(code, "time"), deaths
-    yield None, times, plain + vital if plain else []
+    if plain:
+        yield None, times, plain + vital
     yield code, times, deaths or own_events
     yield code, own_times, plain
     any_event = columns.of(code, "event") or deaths or plain
-    yield code, columns.of(None, "death time")[:1], any_event or ([""] if last_seen else [])
-    yield code, last_seen, deaths or own_events
-    yield None, last_seen, plain
+    if last_seen and not any_event:
+        any_event = [""]  # whoever has a day of death has died
+    yield code, columns.of(None, "death time")[:1], any_event
+    yield code, last_seen or bare, deaths or own_events
+    yield None, last_seen or bare, plain
 
 
 def _search(clinical: Clinical, code: str, *, asked: bool) -> Endpoint | None:

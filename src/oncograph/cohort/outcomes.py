@@ -97,6 +97,11 @@ def _read_spans(
             f"{found.time!r} reaches {longest:g} {unit}, longer than anyone lives. The unit is "
             "wrong, or there are mixed units. Give all times in one, and name it rightly."
         )
+    if (shortest := pd.concat(columns).min()) > _MOST_YEARS * PER_YEAR["days"]:
+        raise InputError(
+            f"{found.time!r} starts at {shortest:.0f}, too long for any follow-up. If these are "
+            "dates, write them as 2024-01-31."
+        )
     # TCGA's own tables count in days. A copy converted to months would not reach a thousand.
     tcga = all(map(is_tcga, clinical.patients))
     if not unit and tcga and endpoint_codes(found.time):
@@ -155,7 +160,7 @@ def read_outcomes(clinical: Clinical, found: Endpoint) -> tuple[pd.DataFrame, En
     if found.event:
         event = read_events(clinical, found.event, found.code)
     else:
-        event = clinical[found.time].notna()[clinical.listed].reindex(clinical.patients) * 1.0
+        event = clinical[found.time].notna().astype(float).where(clinical.listed)
     if found.follow_up:
         last_seen = pd.concat(columns[1 : 1 + len(found.follow_up)], axis=1).max(axis=1)
         if outcome_role(found.time) == "death time":
@@ -163,7 +168,7 @@ def read_outcomes(clinical: Clinical, found: Endpoint) -> tuple[pd.DataFrame, En
         else:
             time = time.where(event == 1, time.fillna(last_seen))
     _refuse_one_sided_gaps(time, event, found)
-    table = pd.DataFrame({"time": time, "event": event.astype(float)})
+    table = pd.DataFrame({"time": time, "event": event})
     return (table.assign(entry=columns[-1]) if found.entry else table), found
 
 

@@ -45,12 +45,16 @@ def headings_of(clinical: Clinical, name: str) -> list[str]:
         place = listed.index(joined(heading)) if joined(heading) in listed else len(listed)
         return not clinical.is_given(heading), mentions(heading, SECOND_CHOICE), place
 
-    return sorted((h for h in clinical.known_headings if recognised_name(h) == name), key=rank)
+    found = [heading for heading in clinical.known_headings if recognised_name(heading) == name]
+    # GDC's `follow_ups.weight` also goes by its short name, but is not a weight at baseline.
+    return sorted((one for one in found if f"follow_ups.{one}" not in clinical), key=rank)
 
 
 def _candidates(clinical: Clinical, name: str) -> Iterator[_Candidate]:
     for heading in headings_of(clinical, name):
-        cells = clinical[heading]
+        # A guessed column that differs between a patient's rows must not stop the analysis.
+        guessed = name in RECOGNISED and not listed_name(heading)
+        cells = clinical.undisputed(heading) if guessed else clinical[heading]
         if kind := listed_name(name):
             yield _Candidate(str(cells.name), *encode(kind, cells))
         else:
@@ -59,7 +63,7 @@ def _candidates(clinical: Clinical, name: str) -> Iterator[_Candidate]:
     if name in ("t_stage", "n_stage", "m_stage"):
         # ICGC and others write T2N1M0 under the heading of the stage.
         for heading in headings_of(clinical, "stage"):
-            values, _ = read_levels(clinical[heading], levels.in_tnm(name[0]))
+            values, _ = read_levels(clinical.undisputed(heading), levels.in_tnm(name[0]))
             if values.count():
                 yield _Candidate(heading, values, pd.Series())
 
@@ -168,6 +172,24 @@ def _asked_names(clinical: Clinical, asked: Sequence[str], outcome_keys: set[str
     return list(names.values())
 
 
+def _note_near_misses(clinical: Clinical, name: str, ledger: Ledger) -> None:
+    """Without age or stage the baseline is weak, and genes seem to add more than they do."""
+    if name not in ("age", "stage", "grade"):
+        return
+    near = [
+        heading
+        for heading in clinical.headings
+        if name in heading.lower()
+        and mentions(heading, (name,))
+        and not (recognised_name(heading) or restates_outcome(heading))
+    ]
+    if near:
+        ledger.notes.append(
+            f"No column was taken for {name}. If one of {examples(near)} holds it at baseline, "
+            f"name that column {name!r}."
+        )
+
+
 def choose_covariates(
     clinical: Clinical,
     patients: pd.Index,
@@ -193,6 +215,7 @@ def choose_covariates(
         if values is None:
             if asked is not None:
                 raise clinical.no_column(name)
+            _note_near_misses(clinical, name, ledger)
             continue
         values = values[patients]
         if not values.count():

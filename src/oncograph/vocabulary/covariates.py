@@ -29,11 +29,15 @@ SECOND_CHOICE = phrases("""
     clinical, clin, c, c stage, c tnm, ct stage, cn stage, cm stage, summary, enrollment, enrolment,
     status, bclc, dukes, duke, differentiation, 临床""")
 
-_STAGING = phrases("""
+_SITES = phrases("""
+    breast, lung, nsclc, colon, rectal, colorectal, crc, gastric, liver, hcc, ovarian, cervical,
+    bladder, renal, kidney, pancreatic, prostate, melanoma, glioma, carcinoma""")
+_STAGING = _SITES + phrases("""
     ajcc, uicc, figo, tnm, p tnm, c tnm, american joint committee on cancer, pathologic,
     pathological, pathology, path, patho, clinical, clin, p, c, surgical, surgery, tumor, tumour,
     cancer, neoplasm, disease, primary, initial, pre treatment, overall, final, summary, combined,
-    simple, simplified, group, grouping, category, classification, 6, 7, 8, v6, v7, v8, 6th, 7th,
+    simple, simplified, numeric, level, original,
+    group, grouping, category, classification, 6, 7, 8, v6, v7, v8, 6th, 7th,
     8th, 6th edition, 7th edition, 8th edition, 病理, 临床, 肿瘤""")
 _TNM = (*_STAGING, *phrases("stage, staging, status, class, 分期"))
 
@@ -94,7 +98,8 @@ RECOGNISED = {
         "Grade, per level",
         phrases("grade, histological grade, neoplasm histologic grade, tumor grade, tumour grade"),
         phrases("grade, grading, differentiation, 分级, 分化, 级别"),
-        phrases("""
+        _SITES
+        + phrases("""
             histologic, histological, histology, histo, hist, histopathological, pathologic,
             pathological, path, tumor, tumour, neoplasm, cancer, primary, overall, summary, degree,
             who, cns, figo, fuhrman, isup, nuclear, elston, ellis, nottingham, bloom, richardson,

@@ -66,7 +66,7 @@ HEADING_WORDS = {
         entry, 手术, 入组"""),
     "other": phrases("""
         of, to, in, at, or, from, since, after, until, is, the, total, initial, pathologic, patient,
-        patients, person, donor, 是否"""),
+        patients, person, donor, before, last, current, final, 是否"""),
 }
 # A heading that mentions one of these meanings is known only after follow-up, whatever else it
 # says, unless it also has one of `KNOWN_AT_BASELINE`, as Oncotype's `recurrence score` does.
@@ -76,6 +76,10 @@ AFTER_FOLLOW_UP = (
 )
 KNOWN_AT_BASELINE = phrases("""
     score, risk, signature, predicted, prior, previous, history, family, baseline""")
+# Only the dead have a cell under these.
+CAUSE_OF_DEATH = phrases("cause of death, death cause, 死因")
+# With no other word, these are times where nothing else is. A bare `years` may be an age.
+BARE_TIMES = phrases("days, months")
 # Alone, these say too little: `overall stage` and `CSS class` are no outcomes.
 VAGUE = phrases("overall, css, mfs, fu")
 # Human gene symbols, current or old, that would otherwise be taken for clinical headings. OS, DSS
@@ -107,9 +111,12 @@ EVENT_WORDS = (
         """censored, censor, no event, disease free, progression free, relapse free,
         recurrence free, no recurrence, not recurred, no relapse, not relapsed, no progression,
         alive or dead tumor free, alive or censored, lost to follow up,
+        no death, non recurrence, non relapse, non progression, event free,
         删失, 失访, 未复发, 无复发""",
     )
 )
+# For overall survival, the first word decides: `Dead Melanoma`, `Alive NSR`.
+VITAL_OPENINGS = meaning(1, "dead, died, deceased, death") | meaning(0, "alive, living")
 # Whether these are events depends on the endpoint.
 _OTHER_CAUSE = """
     died of other causes, died of other cause, dead of other causes, dead of other cause,

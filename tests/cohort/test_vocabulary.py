@@ -20,7 +20,7 @@ from oncograph.cohort.labels import encode_labels
 AJCC = "American Joint Committee on Cancer"
 HEADINGS = {
     "age": "age.at.diagnosis (year)|Diagnosis Age|AGE_AT_DX|donor_age_at_diagnosis|age:ch1|年龄(岁)"
-    "|patient age (years)|age at surgery|age_days|AgeAtDiagnosis|Age (y)",
+    "|patient age (years)|age at surgery|age_days|AgeAtDiagnosis|Age (y)|years_to_birth",
     "sex": "sex_at_birth|donor_sex|Gender (M/F)|性别|sex (1=male, 2=female)|Sex..1.male..2.female.",
     "stage": "tnm.stage|ajcc_stage|PATH_STAGE|pathological stage|pStage|TNM staging|FIGO|TNM分期"
     f"|Neoplasm Disease Stage {AJCC} Code|donor_tumour_stage_at_diagnosis|Stage (AJCC 7th edition)",
@@ -28,11 +28,11 @@ HEADINGS = {
     "n_stage": f"tnm.n|ajcc_clinical_n|Neoplasm Disease Lymph Node Stage {AJCC} Code|nodal status",
     "m_stage": f"tnm.m|{AJCC} Metastasis Stage Code|uicc_pathologic_m|M.stage",
     "grade": "WHO grade|who_cns_grade|tumour_grade|grading|Histologic Grade|differentiation"
-    "|病理分级",
+    "|病理分级|grade (1-3)",
     "smoking": "tobacco_smoking_history|ever smoker (yes/no)",
     None: "age at death|donor_age_at_last_followup|stage at relapse|age_began_smoking|lineage"
     "|ajcc_staging_system_edition|fibrosis stage|initial_weight|tumor_regression_grade|ypT|CT"
-    "|gleason grade|substage|dosage|percentage|post-treatment stage",
+    "|gleason grade|substage|dosage|percentage|post-treatment stage|stage (1=early) at relapse",
 }
 
 
@@ -84,6 +84,7 @@ def test_units_in_headings():
         ("stage", {"StageIIB": 2, "Ⅲ期": 3, "pIIIA": 3, "III-IV": 3.5, "I or II NOS": 1.5}),
         ("stage", {"Stage III C": 3, "II-B": 2, "IA3": 1, "late": 3.5, "T2N1M0": None}),
         ("dukes stage", {"A": 1, "Dukes C": 3, "B2": 2}),
+        ("stage (I-IV)", {"IIA/B": 2, "stage i-ii": 1.5}),
         ("grade", {"WHO III": 3, "WHO grade II": 2, "G3: poorly differentiated": 3, "G1-2": 1.5}),
         ("grade", {"high.grade": 3, "Moderate": 2, "低分化": 3, "G2 Moderately differentiated": 2}),
         ("differentiation", {"high": 1, "poor": 3, "low": 3, "well to moderate": 1.5}),

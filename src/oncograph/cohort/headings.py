@@ -48,6 +48,8 @@ def recognised_name(heading: object) -> str | None:
     """The covariate that a column heading stands for, if any."""
     if listed := listed_name(heading):
         return listed
+    if mentions(str(heading), _AFTER_FOLLOW_UP):  # even in its legend
+        return None
     text = without_legend(str(heading), _LEGEND_WORDS)
     return next(
         (name for name, words in _COVARIATES.items() if "name" in words.meanings(text)), None

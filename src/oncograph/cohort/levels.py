@@ -45,11 +45,11 @@ def stage(cell: str) -> float | None:
 
     if _TNM.fullmatch(joined(cell)):  # T, N and M, which do not say the stage
         return nan
+    if re.search(r"(?i)\b[iv]+[ ,]+[iv]+\b", cell):  # `I, II` must not run together as III
+        return None
     level = _mean_of_range(cell, one)
-    # `II-B` is no range, and `I II` must not run together as III.
-    if level is None and not re.search(r"(?i)\bi+\W+[iv]", cell):
-        return one(cell)
-    return level
+    # `II-B` and `IIA/B` are no ranges of stages.
+    return one(re.sub(r"(?i)[-/][a-c]\d?$", "", cell)) if level is None else level
 
 
 def stage_letter(cell: str) -> float | None:

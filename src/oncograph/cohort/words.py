@@ -9,8 +9,8 @@ _BEFORE_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[a-z0-9]+|[^\W_a-z0-9]+")
 _GEO_CHANNEL = re.compile(r"[:._]ch[12]$")
 _CODE = re.compile(r"(?<![\d.])(\d)(?!\d)")
-# "(yes/no)" and "(1=dead, 0=alive)" say how a column is coded, and not what it holds.
-_LEGEND = re.compile(r"(?i)[(\[][^()\[\]]*(\d *[=:]|[=:] *\d|\w */ *(no?|1|0)\b).*")
+# "(yes/no)", "(I-IV)" and "(1=dead, 0=alive)" say how a column is coded, and not what it holds.
+_LEGEND = re.compile(r"(?i)[(\[][^()\[\]]*(\d *[=:]|[=:] *\d|\w */ *(no?|1|0)\b|\b[01i]-[1-4iv]).*")
 
 
 @lru_cache(maxsize=4096)

@@ -47,7 +47,7 @@ RECOGNISED = {
         phrases("""
             age, age years, age yrs, age at diagnosis, age at initial pathologic diagnosis,
             age at index, age at diagnosis years, diagnosis age"""),
-        phrases("age, 年龄"),
+        phrases("age, years to birth, 年龄"),
         phrases("""
             year, years, yr, yrs, y, old, month, months, mo, mos, day, days, initial, first,
             pathologic, pathological, primary, index, surgery, operation, op, resection, biopsy,

@@ -32,7 +32,7 @@ HEADINGS = {
     "smoking": "tobacco_smoking_history|ever smoker (yes/no)",
     None: "age at death|donor_age_at_last_followup|stage at relapse|age_began_smoking|lineage"
     "|ajcc_staging_system_edition|fibrosis stage|initial_weight|tumor_regression_grade|ypT|CT"
-    "|gleason grade|substage|dosage|percentage|post-treatment stage|stage (1=early) at relapse",
+    "|gleason grade|substage|T%|dosage|percentage|post-treatment stage|stage (1=early) at relapse",
 }
 
 
@@ -45,6 +45,7 @@ def test_covariates_headings(name):
 def test_what_is_known_only_after_follow_up():
     later = "futime|fustat|timerecurrence|os.delay (months)|age at death|stage at relapse|生存状态"
     later += "|dmfs_event|e.rfs|OS_5year|cause_of_death|days_to_new_tumor_event|tumor_status"
+    later += "|deathreason"
     baseline = "er_status|recurrence score|prior_relapse|overall stage|EFS_mut|T|ecog|osteoporosis"
     assert [one for one in later.split("|") if not restates_outcome(one)] == []
     assert [one for one in baseline.split("|") if restates_outcome(one)] == []

@@ -38,6 +38,11 @@ _HORIZON = re.compile(r"(\d+|\b(\d+|one|two|three|five|ten) )(year|yr|month|mo|d
 _PLAINLY_AN_ID = re.compile(r"[A-Z0-9.|@-]*\d[A-Z0-9.|@-]*$|.*\d{3}|C\w\d?orf")
 
 
+def _mentions_follow_up(heading: str) -> bool:
+    stems = outcomes.AFTER_FOLLOW_UP_STEMS
+    return mentions(heading, _AFTER_FOLLOW_UP) or any(stem in heading.lower() for stem in stems)
+
+
 def listed_name(heading: object) -> str | None:
     """The covariate that has this among its listed `headings`."""
     return _LISTED.get(joined(str(heading)))
@@ -48,7 +53,7 @@ def recognised_name(heading: object) -> str | None:
     """The covariate that a column heading stands for, if any."""
     if listed := listed_name(heading):
         return listed
-    if mentions(str(heading), _AFTER_FOLLOW_UP):  # even in its legend
+    if _mentions_follow_up(str(heading)):  # even in its legend
         return None
     text = without_legend(str(heading), _LEGEND_WORDS)
     return next(
@@ -76,7 +81,7 @@ def restates_outcome(heading: object) -> bool:
     text = str(heading)
     if outcome_meanings(text) - _NOT_OUTCOMES:
         return True
-    return mentions(text, _AFTER_FOLLOW_UP) and not mentions(text, outcomes.KNOWN_AT_BASELINE)
+    return _mentions_follow_up(text) and not mentions(text, outcomes.KNOWN_AT_BASELINE)
 
 
 def names_dates(heading: str) -> bool:

@@ -17,7 +17,7 @@ _LEGEND = re.compile(r"(?i)[(\[][^()\[\]]*(\d *[=:]|[=:] *\d|\w */ *(no?|1|0)\b|
 def spaced(text: str) -> str:
     """Lower-case words with one space between them: `clinicalT_stage` is `clinical t stage`."""
     plain = _BEFORE_CAPITAL.sub(" ", unicodedata.normalize("NFKC", text)).lower()
-    return " ".join(_WORD.findall(plain))
+    return " ".join(_WORD.findall(plain.replace("%", " percent ")))
 
 
 def joined(text: str) -> str:

@@ -74,6 +74,8 @@ AFTER_FOLLOW_UP = (
     *("OS", "DSS", "PFI", "DFI", "PFS", "DFS", "RFS", "DMFS"),
     *("survival", "death", "follow-up", "last seen", "relapse"),
 )
+# These count even inside a longer word.
+AFTER_FOLLOW_UP_STEMS = phrases("death, survival, followup")
 KNOWN_AT_BASELINE = phrases("""
     score, risk, signature, predicted, prior, previous, history, family, baseline""")
 # Only the dead have a cell under these.

@@ -55,6 +55,14 @@ def test_another_endpoint_is_found_by_the_times_that_it_shares():
     assert list(found_with(np.log(relapse), "V17", values, clinical)) == ["V17"]
 
 
+def test_times_of_the_dead_alone_are_found_in_a_small_cohort():
+    values, clinical, rng = study(50)
+    months = clinical.time / 30
+    for others in (np.nan, 0, months * rng.random(50)):
+        row = months.where(clinical.event, others)
+        assert list(found_with(row / 20, "TP53", values, clinical)) == ["TP53"]
+
+
 @pytest.mark.parametrize("name", ["chemo", "V17"])
 def test_codes_and_days_that_no_table_has_are_found(name):
     values, clinical, rng = study()

@@ -1,7 +1,7 @@
 """Clinical tables, joined to the patients of an expression matrix."""
 
 import copy
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from oncograph.cohort.joining import Match, Tables, count_listed, describe_join,
 from oncograph.errors import InputError, about, examples
 from oncograph.io.cells import known_text, name_key, name_keys
 from oncograph.io.clinical import PUBLISHED
+from oncograph.stats.outcome import Array
 
 __all__ = ["FALLBACK", "Clinical", "count_listed"]
 
@@ -172,6 +173,15 @@ class Clinical:
             if any(str(cell).lower().rpartition(":")[2].strip() in words for cell in cells):
                 found.append(first.heading)
         return found
+
+    def raw_columns(self) -> Iterator[tuple[str, Array]]:
+        """Every column's heading, and each patient's first cell in it. Quick, and unchecked."""
+        tables: dict[int, Array] = {}
+        for column in (column for same in self._columns.values() for column in same):
+            if id(rows := column.rows) not in tables:
+                first = rows[~rows.index.duplicated()]
+                tables[id(rows)] = first.reindex(self.patients).to_numpy(object)
+            yield column.heading, tables[id(rows)][:, column.place]
 
     def entries(self, heading: str) -> pd.Series:
         """Every known cell of a column, so a patient with several rows may have several."""

@@ -1,30 +1,24 @@
-"""Clinical columns that stand among the genes, told by their values as well as their names.
+"""Clinical columns that stand among the genes, told by their values as well as their names."""
 
-A real gene may follow a clinical column closely, as XIST follows sex. What it never does is take
-one value for each class, or put many patients in the column's very order.
-"""
-
-import bisect
 import math
 import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln
 
-from oncograph.cohort.genes import UNKNOWN, GeneTable, shipped_table
+from oncograph.cohort.copies import FEW_LEVELS, LEAST_PATIENTS, relation
+from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.stats.outcome import Array
-from oncograph.stats.ranks import unit_ranks
 from oncograph.vocabulary.genes import FEATURE_ID
 
 # A match counts only if it is this unlikely to arise in any of the genes by chance.
 _CHANCE = 1e-4
-_FEW_LEVELS = 6
-_LEAST_PATIENTS = 8
+_FEW_ROWS = 5
 _CANDIDATES, _CANDIDATE_CORRELATION = 8, 0.3
-_SCREENED_PATIENTS, _COMPARED_PATIENTS = 256, 1000
+_SCREENED_PATIENTS = 256
 _HIGHEST_LOG = 30
+_BLOCK = 1024
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -34,14 +28,16 @@ def is_plain_word(name: str) -> bool:
 
 
 def _standardised(rows: Array) -> Array:
-    """Rows of mean 0 and length 1. Missing values count as middling, and outliers are drawn in."""
+    """Rows whose products are near the correlations of their known values, outliers drawn in."""
     some = np.sort(rows[:, :: max(rows.shape[1] // 16, 1)], axis=1)
     middle = some[np.arange(len(some)), np.isfinite(some).sum(axis=1) // 2]
     rows = np.subtract(rows, np.nan_to_num(middle)[:, None], dtype=np.float32)
-    rows[~np.isfinite(rows)] = 0
+    missing = ~np.isfinite(rows)
+    rows[missing] = 0
     np.copysign(np.sqrt(np.abs(rows)), rows, out=rows)
     rows -= rows.mean(axis=1, keepdims=True)
-    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
+    known_share = np.maximum(1 - missing.mean(axis=1), LEAST_PATIENTS / rows.shape[1])
+    rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows) * known_share), 1e-12)[:, None]
     return np.asarray(rows)
 
 
@@ -49,84 +45,14 @@ def _candidates(values: Array, clinical: pd.DataFrame) -> Iterator[tuple[int, st
     """The few genes that correlate best with each column, which alone are worth a close look."""
     step = math.ceil(len(clinical) / _SCREENED_PATIENTS)
     some = clinical.iloc[::step]
-    correlations = _standardised(some.rank().to_numpy().T) @ _standardised(values[:, ::step]).T
-    for heading, known_share, row in zip(some, some.notna().mean(), correlations, strict=True):
+    columns = _standardised(some.rank().to_numpy().T)
+    blocks = (values[start : start + _BLOCK, ::step] for start in range(0, len(values), _BLOCK))
+    correlations = np.hstack([columns @ _standardised(block).T for block in blocks])
+    for heading, row in zip(some, correlations, strict=True):
         strength = np.abs(row)
-        strong = np.flatnonzero(strength > _CANDIDATE_CORRELATION * known_share)
+        strong = np.flatnonzero(strength > _CANDIDATE_CORRELATION)
         for gene in strong[np.argsort(-strength[strong])[:_CANDIDATES]]:
             yield int(gene), heading
-
-
-def _log_arrangements(values: Array) -> float:
-    """The log of the number of ways to deal these values to the patients."""
-    counts = np.unique(values, return_counts=True)[1]
-    return float(gammaln(len(values) + 1) - gammaln(counts + 1).sum())
-
-
-def _evidence(gene: Array, column: Array) -> float:
-    """Minus the log of the chance of just this table of the two's values, as in Fisher's test."""
-    pairs = gene + 1j * column
-    return _log_arrangements(gene) + _log_arrangements(column) - _log_arrangements(pairs)
-
-
-def _longest_rise(gene: Array, column: Array) -> int:
-    """The most patients that the gene and the column put in the same strict order."""
-    ends: list[float] = []
-    for value in gene[np.lexsort((-gene, column))].tolist():
-        place = bisect.bisect_left(ends, value)
-        ends[place : place + 1] = [value]
-    return len(ends)
-
-
-def _discordant_share(gene: Array, column: Array) -> float:
-    """Of the pairs of patients that both tell apart, those that they order differently."""
-    step = math.ceil(len(gene) / _SCREENED_PATIENTS)
-    gene, column = gene[::step], column[::step]
-    above = gene[:, None] > gene
-    against = np.count_nonzero(above & (column[:, None] < column))
-    along = np.count_nonzero(above & (column[:, None] > column))
-    return against / (against + along) if along else 1.0
-
-
-def _is_recoding(gene: Array, column: Array, *, known_gene: bool) -> bool:
-    """Whether the gene has one value for each of the column's classes, but for a few slips."""
-    classes = np.unique(column, return_inverse=True)[1]
-    usual = np.array([np.median(gene[classes == one]) for one in range(classes.max() + 1)])[classes]
-    # A Y gene is zero in all women, so the values must be as expected in every class.
-    as_usual = np.bincount(classes, gene == usual) / np.bincount(classes)
-    if np.ptp(usual) > 0 and as_usual.min() >= 0.85:
-        return True
-    return bool(np.var(gene - usual) < (0.001 if known_gene else 0.01) * np.var(gene))
-
-
-def _relation(gene: Array, column: Array, name: str, known_gene: bool, surprise: float) -> str:
-    """What the gene is to the column, or nothing. Chance must be below exp(-`surprise`)."""
-    both = np.flatnonzero(np.isfinite(gene) & np.isfinite(column))[:_COMPARED_PATIENTS]
-    gene, column, count = gene[both].astype(float), column[both], len(both)
-    if count < _LEAST_PATIENTS or _evidence(gene, column) < surprise:
-        return ""
-    levels = len(np.unique(column))
-    if levels <= _FEW_LEVELS and _is_recoding(gene, column, known_gene=known_gene):
-        return "a copy of"
-    if levels < 5:
-        return ""
-    ranks = unit_ranks(np.stack([gene, column]))
-    correlation = float(ranks[0] @ ranks[1])
-    gene, strength = gene * np.sign(correlation), abs(correlation)
-    discordant = _discordant_share(gene, column)
-    if discordant == 0:  # as after a log, a change of unit or rounding
-        return "a copy of"
-    # Fisher's z, with room for the heavier tails of ranks.
-    if (count - 3) * math.atanh(min(strength, 0.999)) ** 2 / 3 < surprise + 3:
-        return ""
-    if strength > (0.99 if known_gene else 0.97) or (discordant < 0.01 and strength > 0.8):
-        return "a copy of"
-    # Another endpoint's times are this one's for all who had no earlier event. By correlation
-    # alone, even of 0.95, the longest rise stays under four times the root of the count.
-    in_order = _longest_rise(gene, column)
-    if in_order > max(4.5 * math.sqrt(count), 0.25 * count):
-        return "in part a copy of"
-    return "closely tied to" if strength > 0.7 and is_plain_word(name) and not known_gene else ""
 
 
 def _measures(heading: str, gene: str) -> bool:
@@ -139,7 +65,10 @@ def _copies(
     values: Array, names: Sequence[str], coarse: Array, clinical: pd.DataFrame, genes: GeneTable
 ) -> dict[str, str]:
     clinical = clinical.astype(float).rename(columns=str)
-    clinical = clinical.loc[:, (clinical.count() >= _LEAST_PATIENTS) & (clinical.nunique() > 1)]
+    if {"time", "event"} <= set(clinical):  # two ways to write both in one column
+        clinical["time x event"] = clinical.time * clinical.event
+        clinical["signed time"] = clinical.time * (2 * clinical.event - 1)
+    clinical = clinical.loc[:, (clinical.count() >= LEAST_PATIENTS) & (clinical.nunique() > 1)]
     found: dict[str, str] = {}
     for row, heading in _candidates(values, clinical):
         name = names[row]
@@ -148,11 +77,12 @@ def _copies(
             continue
         # How many rows had the same chance to match: only a coarse one can equal a code.
         rivals = len(coarse) if row in coarse else len(names)
-        if is_plain_word(name) and not known_gene:
-            rivals = 1
+        plain_word = is_plain_word(name) and not known_gene
+        surprise = math.log((1 if plain_word else rivals) / _CHANCE)
         column = clinical[heading].to_numpy()
-        if relation := _relation(values[row], column, name, known_gene, math.log(rivals / _CHANCE)):
-            found[name] = f"{relation} the clinical column {heading!r}"
+        kind = relation(values[row], column, surprise, known_gene=known_gene, plain_word=plain_word)
+        if kind:
+            found[name] = f"{kind} the clinical column {heading!r}"
     return found
 
 
@@ -165,15 +95,11 @@ def _odd_ones(rows: Array, names: Sequence[str], genes: GeneTable) -> list[int]:
     """Of some rows with a trait that genes may have too, those that are unlikely to be genes."""
     if len(rows) > len(names) / 2:
         return []
-    matches = zip(rows.tolist(), genes.matches(names[row] for row in rows.tolist()), strict=True)
-    unknown = [row for row, (sureness, _) in matches if sureness == UNKNOWN]
     # Where known genes or many ids have the trait, an unknown id could be one more such gene.
-    no_gene_has_it = len(unknown) == len(rows) <= 5
-    return [
-        row
-        for row in unknown
-        if is_plain_word(names[row]) or (no_gene_has_it and not FEATURE_ID.match(names[row]))
-    ]
+    if len(rows) <= _FEW_ROWS and not any(genes.knows(names[row]) for row in rows.tolist()):
+        return [row for row in rows.tolist() if not FEATURE_ID.match(names[row])]
+    words = [row for row in rows.tolist() if is_plain_word(names[row])]
+    return [row for row in words if not genes.knows(names[row])]
 
 
 def _is_balanced_code(row: Array) -> bool:
@@ -185,14 +111,14 @@ def _unlike_expression(
     values: Array, some: Array, coarse: Array, names: Sequence[str], genes: GeneTable
 ) -> dict[str, str]:
     """Rows that hold codes, or numbers far past those of log expression."""
-    if values.shape[1] < 2 * _FEW_LEVELS or all(map(FEATURE_ID.match, names)):
+    if values.shape[1] < 2 * FEW_LEVELS:
         return {}
-    levels = _levels(values[coarse])
-    coarse = coarse[(levels > 1) & (levels <= _FEW_LEVELS)]
+    coarse = coarse[_levels(some[coarse]) > 1]
     coded = _odd_ones(coarse, names, genes)
     # Among values with decimals, a few rows of whole codes are no genes even if named MET or TP53.
-    if len(coarse) <= min(5, len(names) / 4) and (some % 1 > 0).mean() > 0.5:
+    if len(coarse) <= min(_FEW_ROWS, len(names) / 4) and (some % 1 > 0).mean() > 0.5:
         coded += [row for row in coarse.tolist() if _is_balanced_code(values[row])]
+    coded = [row for row in coded if 1 < _levels(values[[row]])[0] <= FEW_LEVELS]
     large = np.flatnonzero((some > _HIGHEST_LOG).mean(axis=1) > 0.25)
     off_scale = _odd_ones(large, names, genes) if len(large) < 0.2 * len(names) else []
     reasons = {"a column of codes": coded, "on another scale than the genes": off_scale}
@@ -230,6 +156,6 @@ def disguised_columns(
         return {}
     genes = gene_table or shipped_table()
     some = np.ascontiguousarray(values[:, :: max(values.shape[1] // 32, 1)])
-    coarse = np.flatnonzero(_levels(some) <= _FEW_LEVELS)
+    coarse = np.flatnonzero(_levels(some) <= FEW_LEVELS)
     unlike = _unlike_expression(values, some, coarse, names, genes)
     return unlike | _copies(values, names, coarse, clinical, genes)

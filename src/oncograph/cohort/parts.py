@@ -63,7 +63,7 @@ class Part:
         )
 
     def drop_leaks(self, gene_table: GeneTable) -> None:
-        in_use = pd.DataFrame({**self.outcomes, **self.covariates})
+        in_use = pd.DataFrame({**self.outcomes, **self.covariates}, self.patients.ids)
         self.patients = without_leaks(
             self.patients, in_use, self.endpoint.columns, gene_table, self.ledger
         )

@@ -230,6 +230,17 @@ def test_times_of_an_unknown_unit_stay_as_they_are():
     assert told.time_unit == "days"
 
 
+def test_patient_numbers_count_only_within_one_clinical_table():
+    studies = [study(n, ids=[f"S{n}_{k}" for k in range(40)]) for n in (1, 2)]
+    tables = [
+        table.assign(patient_id=range(40 - 10 * n, 80 - 10 * n))
+        for n, (_, table) in enumerate(studies)
+    ]
+    matrices = [expression for expression, _ in studies]
+    assert len(og.read_cohort(matrices, tables, pool=True).X) == 80
+    assert len(og.read_cohort(matrices, pd.concat(tables), pool=True).X) == 50
+
+
 def test_a_patient_of_two_pooled_files_stays_in_the_first():
     expression, clinical = study(genes=SYMBOLS, ids=[f"P{n}" for n in range(60)])
     renamed = [table[30:].add_prefix("again_", axis=0) for table in (expression, clinical)]

@@ -46,7 +46,9 @@ def cohort_labels(patients: Patients, label: str | None = None) -> pd.Series:
 def _in_both(later: Patients, earlier: Patients) -> pd.Series:
     """Which of the later cohort's patients the earlier one has, by id or by expression."""
     tables, earlier_tables = later.outcome_tables, earlier.outcome_tables
-    one_table = any(is_same_table(one, other) for one in later.given for other in earlier.given)
+    one_table = tables.files == earlier_tables.files and any(
+        is_same_table(one, other) for one in later.given for other in earlier.given
+    )
     same = pd.Series(False, later.ids)
     for ids, earlier_ids in (
         (later.ids.to_series(), earlier.ids.to_series()),

@@ -56,7 +56,7 @@ def _in_both(later: Patients, earlier: Patients) -> pd.Series:
     ):
         # A plain id, such as 1, means one patient only within one clinical table.
         ids = ids if one_table else ids[ids.map(is_global_id).astype(bool)]
-        same[ids.index[ids.map(join_key).isin(earlier_ids.map(join_key))]] = True
+        same |= later.ids.isin(ids.index[ids.map(join_key).isin(earlier_ids.map(join_key))])
     if not all(map(is_barcode, [*later.ids, *earlier.ids])):
         same |= shared_patients(later.table(), earlier.table())
     return same

@@ -45,9 +45,10 @@ def ours(adjacency, pairs, x, outcome, device, *, clipped=False, precision="floa
     model._fit_centring(features)
     features = model._centred(features)
     genes = model._gene_parameters(features, rng)
-    trainer = model._trainer(features, np.empty((PATIENTS, 0)), outcome, np.empty(0), genes)
+    start = genes | {"covariates": Parameter(np.empty(0))}
+    trainer = model._trainer(features, np.empty((PATIENTS, 0)), outcome, start)
     if clipped:
-        bias = {"filter_bias": Parameter(np.zeros(1), pace=0)}
+        bias = {"filter_bias": Parameter(np.zeros(1), lr_scale=0)}
         trainer = replace(trainer, parameters=trainer.parameters | bias)
     return trainer.epochs(np.arange(PATIENTS), rng)
 

@@ -16,8 +16,8 @@ def main(verb, expression, clinical, saved):
     table = pd.read_csv(clinical, sep="\t", index_col=0)
     table = table.rename(columns={"OS_status": "OS", "OS_days": "OS.time"})
     table = table.dropna(subset=["OS", "OS.time"])
-    X = genes[~genes.index.duplicated()].join(table.age, how="inner")
-    X.attrs["clinical"], table = ["age"], table.loc[X.index]
+    X = genes[~genes.index.duplicated()].astype("float32").join(table.age, how="inner")
+    table = table.loc[X.index]
     if verb == "train":
         from peers import Coxnet
         from sksurv.util import Surv

@@ -20,7 +20,7 @@ COVARIATES = ["age", "stage", "t_stage", "n_stage", "m_stage", "smoking"]
 
 class Peer(BaseEstimator):
     def fit(self, X, y):
-        genes = X.drop(columns=X.attrs["clinical"])
+        genes = X.select_dtypes("float32")
         if genes.to_numpy().min() >= 0:
             genes = genes.loc[:, (genes.mean() > 0.7) & (genes.std() > 0.4)]
         self.clinical_ = [name for name in COVARIATES if name in X]

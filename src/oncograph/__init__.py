@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from oncograph.cohort.genes import read_network as read_network
     from oncograph.cohort.new_patients import read_patients as read_patients
     from oncograph.errors import InputError as InputError
-    from oncograph.evaluation.comparison import compare as compare
+    from oncograph.evaluation.compare import compare as compare
     from oncograph.evaluation.tuning import Tuning as Tuning
     from oncograph.explain.explanation import explain_model as explain_model
     from oncograph.explain.hotnet import hotnet2 as hotnet2
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from oncograph.models.ensemble.binary import EnsembleClassifier as EnsembleClassifier
     from oncograph.models.ensemble.borrowing import read_borrowed as read_borrowed
     from oncograph.models.ensemble.survival import Ensemble as Ensemble
-    from oncograph.models.store import load_model as load_model
-    from oncograph.models.store import save_model as save_model
+    from oncograph.models.saving.store import load_model as load_model
+    from oncograph.models.saving.store import save_model as save_model
     from oncograph.models.survival.clinical import ClinicalCox as ClinicalCox
     from oncograph.models.survival.cox_nnet import CoxNnet as CoxNnet
     from oncograph.models.survival.cox_ph import CoxPH as CoxPH
@@ -47,7 +47,7 @@ _MODULES = {
     "cohort.genes": ["read_gene_sets", "read_gene_table", "read_network"],
     "cohort.new_patients": ["read_patients"],
     "errors": ["InputError"],
-    "evaluation.comparison": ["compare"],
+    "evaluation.compare": ["compare"],
     "evaluation.tuning": ["Tuning"],
     "explain.explanation": ["explain_model"],
     "explain.hotnet": ["hotnet2"],
@@ -63,7 +63,7 @@ _MODULES = {
     "models.ensemble.binary": ["EnsembleClassifier"],
     "models.ensemble.borrowing": ["read_borrowed"],
     "models.ensemble.survival": ["Ensemble"],
-    "models.store": ["load_model", "save_model"],
+    "models.saving.store": ["load_model", "save_model"],
     "models.survival.surv_gcnn": ["SurvGCNN"],
     "stats.outcome": ["survival_outcome"],
 }

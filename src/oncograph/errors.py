@@ -1,6 +1,6 @@
 """The errors that users can mend, and how values are quoted in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -37,3 +37,8 @@ def examples(values: Iterable[object], most: int = 3) -> str:
     distinct = list(dict.fromkeys(str(value) for value in values))
     shown = ", ".join(repr(value[:60]) for value in distinct[:most])
     return f"{shown} and {len(distinct) - most:,} more" if len(distinct) > most else shown
+
+
+def listed(words: Sequence[str]) -> str:
+    """As in "age, sex and stage"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

@@ -21,7 +21,7 @@ from oncograph.stats.outcome import Outcome
 
 def assert_they_sum_to_the_score(model, X, score):
     """Patients with equal covariates differ by their genes alone."""
-    X = X.assign(**dict.fromkeys(model.encoder_.columns, 1.0))
+    X = X.assign(**dict(zip(model.encoder_.columns, model.encoder_.mean, strict=True)))
     scores, summed = score(X), model.attributions(X).sum(axis=1).to_numpy()
     assert scores.std() > 0.005
     assert (scores - summed).std() < 0.02 * scores.std()

@@ -275,5 +275,5 @@ def test_clinical_columns_beside_the_genes_are_not_genes(tmp_path):
 def test_an_old_arrays_negative_intensities_can_be_modelled(cohort):
     X = (2 ** cohort.X[cohort.genes] - 20).round()
     model = og.Ensemble().fit(X, cohort.y)
-    assert model.scaler_.units == "linear"
+    assert model.preprocessor_.scalers_[0].units == "linear"
     assert model.score(X, cohort.y) > 0.7

@@ -20,9 +20,14 @@ from oncograph.evaluation.classification import Classification
 from oncograph.evaluation.comparison import Runner, Study
 from oncograph.models.binary import convolutions, multitask
 from oncograph.models.catalogue import BINARY_MODELS, make_model
-from oncograph.report.binary import verdict
+from oncograph.report.binary import binary_verdict, verdict_of
 from oncograph.stats.binary import platt
 from oncograph.stats.concordance import harrell_c
+
+
+def verdict(result, name):
+    return binary_verdict(result, verdict_of(result, name))
+
 
 TEST = np.arange(450) % 3 == 0
 
@@ -52,7 +57,7 @@ def test_learns_and_is_calibrated(fitted, pooled):
     probabilities = fitted.predict_proba(pooled.X[TEST])
     assert fitted.score(pooled.X[TEST], pooled.y[TEST]) > 0.6
     within = harrell_c(pooled.outcome[TEST], probabilities[:, 1])
-    assert (within > 0.6) == (hasattr(fitted, "genes_") and getattr(fitted, "gene_strength", 1) > 0)
+    assert (within > 0.6) == fitted.uses_genes
     assert_allclose(probabilities.sum(axis=1), 1)
     assert probabilities[:, 1].mean() == pytest.approx(pooled.y[TEST].mean(), abs=0.08)
 
@@ -207,7 +212,7 @@ def test_measures_match_scikit_learn_and_cancer_type_is_chance_within_a_cancer(p
     ours = result.by_cancer().set_index(["model", "cancer"]).auroc["genes", "sim-LUAD"]
     assert ours == pytest.approx(np.average([s for s, _ in scores], weights=[w for _, w in scores]))
     assert summary.at["cancer-type", "auroc_within"] == 0.5
-    assert "The genes added to" in verdict(result, "genes")
+    assert "predicts better with genes than on age and sex" in verdict(result, "genes")
 
 
 def test_a_high_pooled_auroc_from_cancer_type_alone_earns_nothing(pooled):
@@ -216,7 +221,7 @@ def test_a_high_pooled_auroc_from_cancer_type_alone_earns_nothing(pooled):
     result = Classification(og.compare(replace(pooled, y=y), ["logistic"], folds=5, jobs=1))
     assert result.pooled["logistic"].value > 0.8
     assert "does not clearly beat cancer type" in verdict(result, "logistic")
-    assert "The genes added nothing clear" in verdict(result, "logistic")
+    assert "predicts not clearly better" in verdict(result, "logistic")
 
 
 def test_train_and_predict(run, refuse, pooled_data, pooled_files, pooled, tmp_path):

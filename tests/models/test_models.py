@@ -17,7 +17,7 @@ import oncograph as og
 from oncograph.cohort.genes import shipped_table
 from oncograph.evaluation import survival_paper as paper
 from oncograph.models.catalogue import MODELS, make_model
-from oncograph.models.gene_scaling import GeneScaler
+from oncograph.models.preprocessing.scaler import GeneScaler
 from oncograph.models.sharing import SharedWork
 
 
@@ -92,8 +92,8 @@ def test_shared_work_changes_nothing(cohort, network):
     options += [{"network_degree": 1}, {"units": "linear"}, {"covariates": []}]
     models = [og.SurvGCNN(network=network, epochs=4, hidden=8, **one) for one in options]
     alone = [clone(model).fit(cohort.X, cohort.y).predict(cohort.X) for model in models]
-    with (work := SharedWork()).in_use():
-        together = [model.fit(cohort.X, cohort.y).predict(cohort.X) for model in models]
+    work = SharedWork()
+    together = [model.fit(cohort.X, cohort.y, work=work).predict(cohort.X) for model in models]
     assert_array_equal(alone, together)
     assert work.seconds_saved > 0
 
@@ -169,24 +169,24 @@ def test_a_constant_model_is_refused(cohort):
 
 
 def test_clinical_columns_that_were_not_named_are_not_genes(cohort):
-    X = cohort.X.assign(OS_time=cohort.y["time"], event=cohort.y["event"] * 5.0, lab=cohort.X.age)
-    X.attrs = {"clinical": ["lab"]}
+    X = cohort.X.assign(OS_time=cohort.y["time"], event=cohort.y["event"] * 5.0, site="north")
+    X["lab"] = pd.Series(np.random.default_rng(0).normal(5, 1, len(X)), X.index, "Float64")
     model = og.CoxPH(covariates=["age"], gene_filter=False).fit(X, cohort.y)
-    assert model.scaler_.genes == cohort.genes
+    assert model.used_genes == cohort.genes
 
 
 def test_the_gene_filter_applies_only_where_it_has_meaning(cohort):
     genes = cohort.X[cohort.genes]
     X = genes.assign(faint=genes.iloc[:, 0] / 50, flat=5 + genes.iloc[:, 0] / 50, constant=3.0)
-    assert og.CoxPH().fit(X, cohort.y).scaler_.genes == cohort.genes
+    assert og.CoxPH().fit(X, cohort.y).used_genes == cohort.genes
     z_scores = ((X - X.mean()) / X.std()).fillna(0)
-    assert og.CoxPH().fit(z_scores, cohort.y).scaler_.genes == [*cohort.genes, "faint", "flat"]
+    assert og.CoxPH().fit(z_scores, cohort.y).used_genes == [*cohort.genes, "faint", "flat"]
 
 
 def test_linear_and_log_values_give_one_model(cohort):
     logs = cohort.X[cohort.genes]
     on_logs, on_linear = og.CoxPH().fit(logs, cohort.y), og.CoxPH().fit(2**logs - 1, cohort.y)
-    assert on_linear.scaler_.units == "linear"
+    assert on_linear.preprocessor_.scalers_[0].units == "linear"
     for model in (on_logs, on_linear):
         for X in (logs, 2**logs - 1):
             assert_allclose(model.predict(X), on_logs.predict(logs), atol=0.01)
@@ -195,7 +195,7 @@ def test_linear_and_log_values_give_one_model(cohort):
 def test_sequencing_depth_does_not_move_a_risk(cohort):
     counts = np.round(20 * 2 ** cohort.X[cohort.genes])
     model = og.CoxPH().fit(counts, cohort.y)
-    assert model.scaler_.units == "counts"
+    assert model.preprocessor_.scalers_[0].units == "counts"
     assert_allclose(model.predict(counts * 7), model.predict(counts), atol=1e-4)
 
 

@@ -17,8 +17,8 @@ import oncograph as og
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.simulation import simulate
 from oncograph.models.catalogue import CLASSES, model_class
-from oncograph.models.ensemble.core import Borrowed
-from oncograph.models.store import FORMAT_VERSION
+from oncograph.models.ensemble.blocks import Borrowed
+from oncograph.models.saving.migrations import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[1] / "saved_models"
 CURRENT = ROOT / f"format-{FORMAT_VERSION}"
@@ -51,7 +51,6 @@ def write_current_format():
     table, genes = simulation.clinical.set_index("patient"), list(simulation.expression.index)
     X = simulation.expression.T.join(table[["age", "sex", "stage"]])
     X = X.assign(arm=["a", "b", "c"] * 20, cohort=["BRCA"] * 30 + ["LUAD"] * 30)
-    X.attrs = {"clinical": ["arm", "cohort"]}
     died = table.OS_status == 1
     y = og.survival_outcome(table.OS_days, died & (table.age % 4 > 0), competing=died)
     offered = {

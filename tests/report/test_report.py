@@ -40,10 +40,10 @@ def show(browser, tmp_path):
 
 def test_the_training_report_opens_with_the_answer(show, trained, cohort):
     page = show(trained, 2)
-    assert page.inner_text("#verdict").startswith("The genes added to the clinical variables")
+    assert page.inner_text("#verdict").startswith("The genes carry information beyond age")
     shown = [float(text) for text in page.locator(".scores b").all_inner_texts()]
     by_fold = pd.read_csv(trained / "scores.csv").groupby("model", sort=False).c_index.mean()
-    assert shown == pytest.approx(list(by_fold), abs=0.01)
+    assert shown == pytest.approx(list(by_fold[["surv-gcnn", "clinical"]]), abs=0.01)
     ratio = og.ClinicalCox().fit(cohort.X, cohort.y).hazard_ratios().hazard_ratio.iloc[-1]
     assert f"Stage, per level\t{ratio:.3f}" in page.inner_text("#hazard-ratios")
     assert "Risk score, out of fold" in page.inner_text("#schoenfeld")
@@ -60,7 +60,7 @@ def test_the_demo_says_that_it_is_simulated(show, run, tmp_path):
     run("demo", "--jobs", 1, "--out", tmp_path / "demo")
     page = show(tmp_path / "demo", 2)
     assert page.inner_text(".warning").startswith("Simulated data.")
-    assert page.inner_text("#verdict").startswith("The genes added to")
+    assert page.inner_text("#verdict").startswith("The genes carry information")
 
 
 @pytest.mark.parametrize(("verb", "images"), [("train", 2), ("compare", 3)])

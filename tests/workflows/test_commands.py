@@ -93,7 +93,7 @@ def test_predict_needs_covariates_but_no_outcome(run, refuse, trained, files, si
     command = ["predict", trained, files["expression"], "--out", tmp_path / "out"]
     assert "--clinical" in refuse(*command)
     simulation.clinical[["patient", "age", "sex"]].to_csv(tmp_path / "new.csv", index=False)
-    assert "needs a column 'stage'" in refuse(*command, "--clinical", tmp_path / "new.csv")
+    assert "needs 'stage'" in refuse(*command, "--clinical", tmp_path / "new.csv")
     simulation.clinical.iloc[1:, :4].to_csv(tmp_path / "new.csv", index=False)
     run(*command, "--clinical", tmp_path / "new.csv", "--at", 100)
     predictions = pd.read_csv(tmp_path / "out" / "predictions.csv")
@@ -207,7 +207,7 @@ def test_genes_that_carry_nothing_get_no_credit(run, tmp_path):
         "--out",
         tmp_path / "out",
     )
-    assert "The genes added nothing clear" in printed or "made predictions worse" in printed
+    assert "no clear sign that the genes carry information beyond age, sex and stage" in printed
 
 
 def test_compare_writes_its_tables(run, data, cohort, tmp_path):

@@ -77,7 +77,7 @@ def test_a_stopped_run_carries_on(start, command, expected, tmp_path, stop, jobs
 
     assert start(*line).wait(180) == 0
     pd.testing.assert_frame_equal(scores_in(out), expected, check_exact=True)
-    after = pd.read_csv(out / "scores.csv", float_precision="round_trip").seconds
+    after = pd.read_csv(out / "scores.csv").seconds
     assert set(before) <= set(after)
 
 

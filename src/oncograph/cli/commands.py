@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from oncograph.workflows.options import Data, Explaining, Run
+from oncograph.workflows.options import Data, Explaining, NewSamples, Run, Training
 
 app = App(
     name="oncograph",
@@ -15,6 +15,7 @@ app = App(
 )
 
 DataOptions = Annotated[Data | None, Parameter(name="*", group="Data")]
+SampleOptions = Annotated[NewSamples | None, Parameter(name="*", group="Data")]
 RunOptions = Annotated[Run, Parameter(name="*", group="Run")]
 
 
@@ -67,25 +68,19 @@ def train(
     *expression: Path,
     data: DataOptions = None,
     run: RunOptions,
-    model: str | None = None,
-    splits: int | None = None,
+    options: Annotated[Training | None, Parameter(name="*")] = None,
 ) -> None:
     """Cross-validate a model, train it on all patients, and save it with its report.
 
     Parameters
     ----------
     expression
-        An expression matrix. Several are pooled for a yes/no outcome; for survival each gets a
-        model, in a subfolder.
-    model
-        `ensemble` unless told. For survival also `surv-gcnn`, `cox-ph`, `cox-nnet` and `clinical`;
-        for a yes/no outcome `dr-gcn`, `netml`, `netsml`, `logistic`, `clinical` and `cancer-type`.
-    splits
-        Folds of cross-validation, 5 for survival and 10 for yes/no. 0 skips it.
+        An expression matrix. Several are pooled for a yes/no outcome, or with --pool. Otherwise
+        each gets a model, in a subfolder.
     """
     from oncograph.workflows.train import train
 
-    train(list(expression), data or Data(), run, model, splits)
+    train(list(expression), data or Data(), run, options or Training())
 
 
 @app.command(sort_key=3)
@@ -97,7 +92,7 @@ def predict(
     out: Path,
     data: DataOptions = None,
     at: list[float] | None = None,
-    cohort: str | None = None,
+    samples: SampleOptions = None,
     overwrite: bool = False,
 ) -> None:
     """Give new patients a risk and, for survival, a risk group and probabilities.
@@ -114,15 +109,12 @@ def predict(
         The folder for the results.
     at
         A time to state survival at, in the model's time unit. Repeatable.
-    cohort
-        For a yes/no model, the training cohort that these patients belong to. By default it is
-        read off the file's name or the clinical table.
     overwrite
         Replace earlier predictions in that folder.
     """
     from oncograph.workflows.predict import predict
 
-    predict(model, expression, data or Data(), at or [], cohort, out, overwrite)
+    predict(model, expression, data or Data(), samples or NewSamples(), at or [], out, overwrite)
 
 
 @app.command(sort_key=4)
@@ -153,7 +145,7 @@ def compare(
     folds
         Use this many folds in place of repeated splits.
     leave_cancer_out
-        For a yes/no outcome, test each cancer with a model of the others.
+        Test each of the pooled cohorts with a model of the others.
     horizon
         The time for Uno's C, the AUC, the Brier score and calibration, in the cohort's unit.
     """

@@ -173,8 +173,6 @@ def _assemble(
         covariates = {n: c for n, c in pooled_covariates(parts).items() if n not in labels}
         X = with_clinical_columns(pooling.pooled_table(patients, genes), covariates, labels)
         groups = read_groups(tables, group)[X.index] if group else None
-    # Models read these marks, so that a clinical column of any name is never taken for a gene.
-    X.attrs = {"covariates": list(covariates), "clinical": [*covariates, *labels]}
     ledger = Ledger()
     for name, part in cohorts.items():
         ledger.absorb(part.ledger, name if pool else "")

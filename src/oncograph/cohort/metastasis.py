@@ -3,6 +3,7 @@
 import pandas as pd
 
 from oncograph.cohort.clinical import Clinical
+from oncograph.cohort.endpoints import Endpoint
 from oncograph.cohort.events import parse_events
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.outcomes import parse_times
@@ -97,9 +98,9 @@ def metastasis_times(clinical: Clinical, ledger: Ledger) -> tuple[pd.DataFrame, 
     return table, _metastatic_at_diagnosis(clinical, ledger)
 
 
-def sampling_note(endpoint: str | None) -> str:
+def sampling_note(endpoint: Endpoint | str | None) -> str:
     """What a probability that was learned on these labels does and does not mean."""
-    if endpoint not in LABEL_ENDPOINTS:
+    if not isinstance(endpoint, Endpoint) or endpoint.code not in LABEL_ENDPOINTS:
         return "A probability holds only for patients who are sampled as the training ones were."
     return (
         "These labels make a case-control sample: they leave out patients with short follow-up, "

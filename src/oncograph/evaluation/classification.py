@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.cancers import COHORT
-from oncograph.cohort.cohort import Cohort
-from oncograph.evaluation.comparison import Comparison
+from oncograph.evaluation.held_out import HeldOut
 from oncograph.evaluation.scoring import score_labels
+from oncograph.evaluation.splits import cohort_labels
 from oncograph.models.catalogue import NO_GENES
 from oncograph.stats.concordance import Estimate, harrell_c_estimate
 from oncograph.stats.outcome import Outcome
@@ -18,53 +17,33 @@ BASELINES = ("cancer-type", "clinical", NO_GENES)
 
 
 @dataclass(frozen=True)
-class Classification:
-    """Every test prediction of a comparison, taken together.
-
-    The AUROC within a cancer pairs only patients of one fold. Otherwise the small differences
-    between the folds' models would count as a ranking, and cancer type would not score 0.5.
-    """
-
-    comparison: Comparison
+class Classification(HeldOut):
+    """What a yes/no outcome has beside that: the AUROC across cancers, AUPRC and Brier score."""
 
     @property
-    def cohort(self) -> Cohort:
-        return self.comparison.studies[0].cohort
-
-    @cached_property
-    def predictions(self) -> dict[str, pd.DataFrame]:
-        return dict(list(self.comparison.predictions.groupby("model", sort=False)))
+    def several_cancers(self) -> bool:
+        return bool(cohort_labels(self.cohort).nunique() > 1)
 
     @property
     def cancers_left_out(self) -> bool:
         """Whether each split tested a cancer that it did not train on."""
-        cancers = self.cohort.X[COHORT].to_numpy()
-        splits = self.comparison.studies[0].splits
-        return all(set(cancers[s.train]).isdisjoint(cancers[s.test]) for s in splits)
+        cancers = cohort_labels(self.cohort).to_numpy()
+        return all(set(cancers[s.train]).isdisjoint(cancers[s.test]) for s in self.study.splits)
 
-    def _auroc(self, rows: pd.DataFrame, *, by_split: bool) -> Estimate:
-        strata = pd.factorize(rows.split)[0] if by_split else None
-        found = harrell_c_estimate(Outcome.of_labels(rows.label, strata), rows.risk.to_numpy())
-        # A patient who is tested in several splits is still one patient.
-        patients = self.cohort.X.index
-        influence = np.bincount(patients.get_indexer(rows.patient), found.influence, len(patients))
-        return Estimate(found.value, influence)
+    def _across_cancers(self, rows: pd.DataFrame) -> Estimate:
+        found = harrell_c_estimate(Outcome.of_labels(rows.label), rows.risk.to_numpy())
+        return self.by_patient(found, rows)
 
     @cached_property
     def pooled(self) -> dict[str, Estimate]:
-        return {name: self._auroc(rows, by_split=False) for name, rows in self.predictions.items()}
-
-    @cached_property
-    def _in_cancer(self) -> dict[str, dict[str, Estimate]]:
-        return {
-            model: {name: self._auroc(part, by_split=True) for name, part in rows.groupby("cancer")}
-            for model, rows in self.predictions.items()
-        }
+        """With one cohort there is nothing to pool, and this is `within`."""
+        if not self.several_cancers:
+            return self.within
+        return {name: self._across_cancers(rows) for name, rows in self.predictions.items()}
 
     @cached_property
     def within(self) -> dict[str, Estimate]:
-        """The mean AUROC over the cancers that have both classes."""
-        return {model: Estimate.mean(each.values()) for model, each in self._in_cancer.items()}
+        return {model: self.accuracy(model) for model in self.predictions}
 
     def summary(self) -> pd.DataFrame:
         """A row for each model."""
@@ -82,12 +61,13 @@ class Classification:
         """A row for each model and cancer. AUPRC is a mean over folds, as it cannot be pooled."""
         rows = []
         for model, tested in self.predictions.items():
+            aurocs = self.by_cohort(model)
             for cancer, part in tested.groupby("cancer", sort=False):
                 folds = pd.DataFrame(
                     score_labels(Outcome.of_labels(fold.label), fold.risk.to_numpy())
                     for _, fold in part.groupby("split")
                 )
-                auroc = self._in_cancer[model][cancer].value
+                auroc = aurocs[cancer].value
                 brier = ((part.risk - part.label) ** 2).mean()
                 rows.append((model, cancer, auroc, folds.auprc.mean(), brier))
         return pd.DataFrame(rows, columns=["model", "cancer", "auroc", "auprc", "brier"])

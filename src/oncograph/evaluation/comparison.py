@@ -1,8 +1,8 @@
 """Several models on the same splits of one or more cohorts."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -12,20 +12,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import FitError, InputError
 from oncograph.evaluation.checkpoint import Checkpoint
+from oncograph.evaluation.contestants import is_ours
 from oncograph.evaluation.fits import Fit, Task
 from oncograph.evaluation.scoring import LABEL_MEASURES, MEASURES, default_horizon
 from oncograph.evaluation.significance import paired_tests
-from oncograph.evaluation.splits import Protocol, Split
+from oncograph.evaluation.splits import Split, cohort_labels
 from oncograph.evaluation.tuning import Tuning
 from oncograph.evaluation.workers import Work, run_locally
 from oncograph.models.catalogue import NO_GENES, make_model
-from oncograph.models.ensemble.core import EnsembleCore
-from oncograph.models.estimator import Model
-from oncograph.models.survival.base import SurvivalModel
 
 # Called with the number of fits done and the number in all.
 Progress = Callable[[int, int], None]
@@ -52,27 +49,34 @@ class Study:
         models: Mapping[str, Any],
         splits: list[Split],
         horizon: float | None = None,
+        *,
+        with_no_genes: bool = True,
     ) -> "Study":
-        """Adds the baselines, and gives our models the cohort's covariates and strata."""
-        baselines = ["cancer-type"] * cohort.binary + ["clinical"] * bool(cohort.covariates)
+        """Adds the baselines, and gives our models the cohort's covariates and strata.
+
+        `with_no_genes` adds an ensemble's clinical part as a model of its own.
+        """
+        baselines = ["cancer-type"] if cohort.binary else []
+        if cohort.covariates:
+            baselines.append("clinical")
         ready = {name: make_model(name, cohort.binary) for name in baselines if name not in models}
         ready |= {name: clone(model) for name, model in models.items()}
         if not cohort.covariates and len(ready) > 1:
             ready.pop("clinical", None)
-        for model in ready.values():
-            if isinstance(model, Model):
-                model.check_parameters()
-                if model.covariates is None:
-                    model.covariates = cohort.covariates
-            if isinstance(model, SurvivalModel):
-                model.strata = model.strata or cohort.strata
-        ensembles = [model for model in ready.values() if isinstance(model, EnsembleCore)]
-        if (
-            ensembles
-            and ensembles[0].covariates
-            and all(model.gene_strength for model in ensembles)
-        ):
-            ready[NO_GENES] = ensembles[0].without_genes()
+        ours = [model for model in ready.values() if is_ours(model)]
+        for model in ours:
+            if model.binary != cohort.binary:
+                raise InputError(f"{type(model).__name__} is a model of another kind of outcome.")
+            model.check_parameters()
+            model.check_cohort(cohort)
+            own = model.get_params(deep=False)
+            offered = {"covariates": cohort.covariates, "strata": cohort.strata}
+            offered |= {"time_unit": cohort.time_unit, "cohort_name": cohort.name}
+            model.set_params(**{k: v for k, v in offered.items() if k in own and own[k] is None})
+        families = {model.family: model for model in reversed(ours)}
+        ensemble = families.get("ensemble")
+        if with_no_genes and ensemble and ensemble.covariates and NO_GENES not in families:
+            ready[NO_GENES] = ensemble.without_genes()
         if cohort.binary:
             return cls(cohort, ready, splits, np.nan)
         if horizon is not None and not 0 < horizon < cohort.y["time"].max():
@@ -85,18 +89,32 @@ class Study:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`scores` has a row for each fit, and `predictions` one for each of its test patients."""
+    """Several models' results on the same splits.
+
+    Attributes
+    ----------
+    studies : list of Study
+        Each cohort, with its models and splits.
+    scores : DataFrame
+        A row for each fit, as in `scores.csv`.
+    predictions : DataFrame
+        A row for each fit and test patient, as in `predictions.csv`.
+    """
 
     studies: list[Study]
     scores: pd.DataFrame
     predictions: pd.DataFrame
 
     @property
+    def _chief_measure(self) -> str:
+        return "c_index" if "c_index" in self.scores else "auroc"
+
+    @property
     def failures(self) -> pd.DataFrame:
         return self.scores.loc[self.scores.error != "", ["cohort", "model", "split", "error"]]
 
-    def require_every_fit(self) -> None:
-        for failure in self.failures.itertuples():
+    def require_every_fit(self, model: str) -> None:
+        for failure in self.failures[self.failures.model == model].itertuples():
             raise FitError(
                 f"{failure.cohort}: {failure.model} failed on {failure.split}. {failure.error}"
             )
@@ -107,9 +125,20 @@ class Comparison:
             [*self.studies[0].measures, "seconds"]
         ].mean()
 
-    def ranks(self, by: Literal["mean", "std"]) -> pd.DataFrame:
-        """Models (rows) ranked in each cohort by their C-index, then by the sum of those ranks."""
-        values = self.scores.groupby(["model", "cohort"]).c_index.agg(by).unstack()
+    def ranks(self, by: Literal["mean", "std"] = "mean") -> pd.DataFrame:
+        """Rank the models in each cohort, and then by the sum of those ranks.
+
+        Parameters
+        ----------
+        by : {"mean", "std"}, default="mean"
+            Rank 1 has the highest mean C-index or AUROC over the splits, or its lowest SD.
+
+        Returns
+        -------
+        DataFrame
+            Models in rows, and the cohorts and `Overall` in columns.
+        """
+        values = self.scores.groupby(["model", "cohort"])[self._chief_measure].agg(by).unstack()
         values = values.loc[self.scores.model.unique(), self.scores.cohort.unique()]
         ranks = values.rank(method="min", ascending=by == "std")
         # Only cohorts that have every model can be summed fairly.
@@ -117,10 +146,20 @@ class Comparison:
         return pd.concat([ranks, overall.rename("Overall")], axis=1)
 
     def tests(self, *, one_sided: bool = False) -> pd.DataFrame:
-        """Paired and corrected t-tests on Harrell's C or the AUROC, for every pair of models."""
+        """Paired and corrected t-tests on Harrell's C or the AUROC, for every pair of models.
+
+        Parameters
+        ----------
+        one_sided : bool, default=False
+            Test only whether `model` beats `baseline`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each cohort and pair, as in `tests.csv`.
+        """
         models = {name: model for study in self.studies for name, model in study.models.items()}
-        chief = self.scores.rename(columns={"auroc": "c_index"})
-        return paired_tests(chief, models, one_sided=one_sided)
+        return paired_tests(self.scores, models, self._chief_measure, one_sided=one_sided)
 
 
 @dataclass(frozen=True)
@@ -140,10 +179,12 @@ class Runner:
         fits = {key: fit for table in keys for key in table.values() if (fit := store.load(key))}
         work: Work = []
         for study, table in zip(studies, keys, strict=True):
+            # Workers have no use for the clinical tables, which are slow to send.
+            cohort = replace(study.cohort, clinical=None)
             for split in study.splits:
                 wanted = {table[name, split.number]: model for name, model in study.models.items()}
                 if pending := {key: model for key, model in wanted.items() if key not in fits}:
-                    work.append((study.cohort, Task(split, pending, study.horizon, self.tuning)))
+                    work.append((cohort, Task(split, pending, study.horizon, self.tuning)))
 
         total = len(fits) + sum(len(task.models) for _, task in work)
         self.progress(len(fits), total)
@@ -203,43 +244,9 @@ def _tables(
     }
     if fit.error:
         return scores, None
-    patients = {"patient": study.cohort.X.index[split.test], "risk": fit.risk}
-    more: dict[str, Any] = {"risk_group": fit.group or "", "survival_at_horizon": fit.survival}
+    patients = {"patient": study.cohort.X.index[split.test], "risk": fit.columns["risk"]}
+    columns: dict[str, Any] = patients | labels | fit.columns
     if study.cohort.binary:
-        cancers = study.cohort.X[COHORT].to_numpy()
-        more = {"cancer": cancers[split.test], "label": study.cohort.y[split.test]}
-    return scores, pd.DataFrame(patients | labels | more)
-
-
-def compare(
-    cohorts: Cohort | Sequence[Cohort],
-    models: Mapping[str, Any] | Sequence[str],
-    *,
-    splits: int | str | Path | None = None,
-    folds: int | None = None,
-    leave_cancer_out: bool = False,
-    horizon: float | None = None,
-    tune: int | Tuning | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    checkpoint: str | Path | None = None,
-) -> Comparison:
-    """Fit and score models on the same splits of each cohort, beside `clinical`.
-
-    `models` lists model names, or maps names of your own to estimators. Any estimator with
-    `fit(X, y)` and a `predict(X)` that rises with risk will do, or for a yes/no outcome any
-    classifier with `predict_proba`. The other arguments are those of
-    `oncograph compare`. With a `checkpoint` folder, a run that was stopped carries on.
-    """
-    protocol = Protocol(
-        Path(splits) if isinstance(splits, str) else splits, folds, leave_cancer_out, seed
-    )
-    tuning = Tuning(tune) if isinstance(tune, int) and tune else tune or None
-    studies = []
-    for cohort in [cohorts] if isinstance(cohorts, Cohort) else cohorts:
-        named = models
-        if not isinstance(named, Mapping):
-            named = {name: make_model(name, cohort.binary, random_state=seed) for name in named}
-        studies.append(Study.of(cohort, named, protocol.splits(cohort), horizon))
-    return Runner(jobs, scheduler, Path(checkpoint) if checkpoint else None, tuning).run(studies)
+        columns["cancer"] = cohort_labels(study.cohort).to_numpy()[split.test]
+        columns["label"] = study.cohort.y[split.test]
+    return scores, pd.DataFrame(columns)

@@ -40,11 +40,11 @@ def table_one_row(cohort: Cohort, network: GeneNetwork | None, **settings: Any) 
     }
     # The least training that makes a model build its graph.
     least = {"network": network, "hidden": 2, "epochs": 1, "early_stopping": False}
-    with SharedWork().in_use():
-        for graph in GRAPHS if network else GRAPHS[:1]:
-            model = make_model(f"surv-gcnn-{graph}", **settings | least).fit(cohort.X, cohort.y)
-            degree = degrees(model.adjacency_)
-            row["genes"] = len(degree)
-            row[f"{graph}_edges"] = int(degree.sum() // 2)
-            row[f"{graph}_singletons"] = int((degree == 0).sum())
+    work = SharedWork()
+    for graph in GRAPHS if network else GRAPHS[:1]:
+        model = make_model(f"surv-gcnn-{graph}", **settings | least)
+        degree = degrees(model.fit(cohort.X, cohort.y, work=work).adjacency_)
+        row["genes"] = len(degree)
+        row[f"{graph}_edges"] = int(degree.sum() // 2)
+        row[f"{graph}_singletons"] = int((degree == 0).sum())
     return row

@@ -9,7 +9,6 @@ from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.endpoints import PER_YEAR, TimeUnit
 from oncograph.evaluation.scoring import default_horizon, round_down, score, score_labels, time_grid
 from oncograph.models.estimator import Model
-from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.concordance import Estimate, harrell_c_estimate
 from oncograph.stats.outcome import Array, Outcome
 
@@ -37,7 +36,7 @@ def validate(
     """`X` and `predictions` must cover the patients of `cohort`."""
     X, predictions, outcome = X.loc[cohort.X.index], predictions.loc[cohort.X.index], cohort.outcome
     risk, unit = predictions.risk.to_numpy(), cohort.time_unit
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         estimate = harrell_c_estimate(outcome, risk)
         return ExternalValidation(
             cohort, outcome, predictions, estimate, score_labels(outcome, risk)

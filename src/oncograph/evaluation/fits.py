@@ -6,33 +6,35 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError
-from oncograph.evaluation.scoring import score, score_labels, time_grid
+from oncograph.evaluation.contestants import (
+    Predicted,
+    fit_model,
+    is_ours,
+    predict_held_out,
+    predict_without_genes,
+)
+from oncograph.evaluation.scoring import score, score_labels, standard_times, time_grid
 from oncograph.evaluation.splits import Split
-from oncograph.evaluation.tuning import Tuning, held_out_risk
-from oncograph.models.estimator import Model
+from oncograph.evaluation.tuning import Tuning
 from oncograph.models.sharing import SharedWork
-from oncograph.models.survival.base import SurvivalModel
-from oncograph.stats.curves import step_values
-from oncograph.stats.outcome import Array
+
+# It marks the columns that hold the same model's predictions without genes.
+NO_GENES_SUFFIX = "_no_genes"
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One model on one split, in plain types. The lists follow the split's test patients.
+    """One model on one split, in plain types. The `columns` follow the split's test patients.
 
-    `survival` is at the horizon. `seconds` counts shared work in full. A fit that failed has
-    only its `error`.
+    `seconds` counts shared work in full. A fit that failed has only its `error`.
     """
 
     key: str
-    risk: list[float] = field(default_factory=list)
-    survival: list[float] = field(default_factory=list)
-    group: list[str] = field(default_factory=list)
+    columns: dict[str, list[Any]] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
     tuned: dict[str, Any] = field(default_factory=dict)
     seconds: float = np.nan
@@ -53,23 +55,22 @@ def _for_split(model: Any, split: Split) -> Any:
     """A fresh copy. Each split has its own seed, so that a shuffled graph is dealt anew."""
     model = clone(model)
     seed = model.get_params().get("random_state", False)
-    if seed is None or (seed is not False and isinstance(model, Model)):
+    if seed is None or (seed is not False and is_ours(model)):
         state = np.random.SeedSequence([seed or 0, split.number]).generate_state(1)
         model.set_params(random_state=int(state[0]))
     return model
 
 
-def _survival(model: Any, X: pd.DataFrame, risk: Array, times: Array) -> Array:
-    if isinstance(model, SurvivalModel):
-        return np.asarray(model.survival_from_risk(X, risk, times))
-    if hasattr(model, "predict_survival_function"):
-        try:
-            curves = model.predict_survival_function(X)
-        except ValueError:  # scikit-survival's Coxnet has curves only if asked beforehand
-            curves = None
-        if curves is not None:
-            return np.array([step_values(curve.x, curve.y, times, 1.0) for curve in curves])
-    return np.full((len(X), len(times)), np.nan)
+def _columns(cohort: Cohort, predicted: Predicted, horizon: float) -> dict[str, list[Any]]:
+    """With survival at the horizon and, where the unit is known, at 1, 3, 5 and 10 years."""
+    columns = {str(name): cells.tolist() for name, cells in predicted.table.items()}
+    if not cohort.binary:
+        times = {"at_horizon": horizon}
+        if cohort.time_unit:
+            times |= standard_times(cohort.y["time"].max(keepdims=True), cohort.time_unit)
+        survival = predicted.survival(np.array(list(times.values())))
+        columns |= {f"survival_{name}": survival[:, n].tolist() for n, name in enumerate(times)}
+    return columns
 
 
 def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fit]:
@@ -80,23 +81,20 @@ def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fi
     def fit_one(key: str, model: Any) -> Fit:
         started, work.seconds_saved = time.perf_counter(), 0
         tuned = task.tuning.search(model, training, y) if task.tuning else {}
-        model.set_params(**tuned)
-        if isinstance(model, Model):
-            with work.in_use():
-                model.fit(training, y)
-        else:
-            # Another's estimator may change its input, or fit ours on parts of it.
-            model.fit(training.copy(), y.copy())
+        fit_model(model.set_params(**tuned), training, y, work)
         seconds = time.perf_counter() - started + work.seconds_saved
-        risk = held_out_risk(model, test)
+        predicted = predict_held_out(model, test)
+        columns, risk = _columns(cohort, predicted, task.horizon), predicted.table.risk.to_numpy()
+        if bare := predict_without_genes(model, test):
+            for name, cells in _columns(cohort, bare, task.horizon).items():
+                if name == "risk" or name.startswith("survival"):
+                    columns[name + NO_GENES_SUFFIX] = cells
         if cohort.binary:
-            scores = score_labels(outcome[split.test], risk)
-            return Fit(key, risk.tolist(), scores=scores, tuned=tuned, seconds=seconds)
+            return Fit(key, columns, score_labels(outcome[split.test], risk), tuned, seconds)
         times = time_grid(outcome[split.train], task.horizon)
-        survival = _survival(model, test, risk, times)
-        group = model.group_from_risk(risk).tolist() if isinstance(model, SurvivalModel) else []
+        survival = predicted.survival(times)
         scores = score(outcome[split.train], outcome[split.test], risk, survival, times)
-        return Fit(key, risk.tolist(), survival[:, -1].tolist(), group, scores, tuned, seconds)
+        return Fit(key, columns, scores, tuned, seconds)
 
     fits = []
     for key, model in task.models.items():

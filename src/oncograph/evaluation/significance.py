@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from oncograph.errors import InputError
-from oncograph.models.catalogue import GRAPHS, NO_GENES, kind_of
+from oncograph.evaluation.contestants import is_ours
+from oncograph.models.catalogue import GRAPHS, NO_GENES
 from oncograph.stats.paired import holm, paired_t_test
 
 LEVEL = 0.05
@@ -42,11 +42,9 @@ class Role:
 
     @classmethod
     def of(cls, model: Any) -> "Role":
-        try:
-            kind = NO_GENES if getattr(model, "gene_strength", None) == 0 else kind_of(model)
-            return cls(kind, getattr(model, "graph_kind", ""), bool(model.covariates))
-        except InputError:
+        if not is_ours(model):
             return cls("foreign")
+        return cls(model.family, model.graph_kind, bool(model.covariates))
 
 
 def question_of(model: Role, baseline: Role) -> str | None:
@@ -80,14 +78,18 @@ def _pairs(models: Mapping[str, Any]) -> list[tuple[str, str, str]]:
 
 
 def paired_tests(
-    scores: pd.DataFrame, models: Mapping[str, Any], *, one_sided: bool = False
+    scores: pd.DataFrame,
+    models: Mapping[str, Any],
+    measure: str = "c_index",
+    *,
+    one_sided: bool = False,
 ) -> pd.DataFrame:
     """A row for each cohort and pair, on the splits where both fits succeeded.
 
     Holm's adjustment covers the pairs of one question in one cohort. Given enough cohorts, rows
     for `ALL_COHORTS` test the cohorts' mean differences, which do not overlap.
     """
-    c_index = scores.pivot(index=["cohort", "split"], columns="model", values="c_index")
+    c_index = scores.pivot(index=["cohort", "split"], columns="model", values=measure)
     sizes = scores.groupby("cohort")[["test_patients", "train_patients"]].mean()
     overlaps = sizes.test_patients / sizes.train_patients
     rows = []

@@ -19,16 +19,32 @@ BALANCE = 0.15
 REPEATS, SURVIVAL_FOLDS, BINARY_FOLDS = 10, 5, 10
 MOST_SPLITS = 1000
 _MOST_DRAWS = 2000
+_MOST_COHORT_SPLITS = 10
 
 
 @dataclass(frozen=True)
 class Split:
-    """Row numbers in a cohort. `number` counts a cohort's splits from 0."""
+    """Row numbers in a cohort. `number` counts a cohort's splits from 0.
+
+    `repeat` counts the rounds of a repeated cross-validation.
+    """
 
     number: int
     name: str
     train: Array
     test: Array
+    repeat: int = 0
+
+
+def cohort_labels(cohort: Cohort) -> pd.Series:
+    """Which of the pooled cohorts each patient is in; all are in one where none are pooled."""
+    if COHORT in cohort.X and COHORT not in (*cohort.covariates, cohort.strata):
+        return cohort.X[COHORT].astype(str)
+    return pd.Series(cohort.name, cohort.X.index)
+
+
+def usual_folds(cohort: Cohort) -> int:
+    return BINARY_FOLDS if cohort.binary else SURVIVAL_FOLDS
 
 
 def _split(number: int, is_test: Array) -> Split:
@@ -46,7 +62,7 @@ def stratified_folds(outcome: Outcome, count: int, seed: int) -> list[Split]:
         raise InputError("With a single event, nothing can be tested. Use more patients.")
     _check_count(count, 2, min(events, MOST_SPLITS), f"each needs one of the {events} events")
     fold = np.empty(len(outcome), int)
-    fold[outcome.dealing_order(np.random.default_rng(seed))] = np.arange(len(outcome)) % count
+    fold[outcome.stratified_order(np.random.default_rng(seed))] = np.arange(len(outcome)) % count
     return [_split(number, fold == number) for number in range(count)]
 
 
@@ -77,20 +93,42 @@ def folds(cohort: Cohort, count: int, seed: int = 0) -> list[Split]:
         return stratified_folds(outcome, count, seed)
 
 
+def repeated_folds(cohort: Cohort, count: int, repeats: int, seed: int = 0) -> list[Split]:
+    """`folds`, dealt anew for each repeat."""
+    # Groups are dealt by their size, so a second round would differ little.
+    repeats = repeats if cohort.groups is None else 1
+    seeds = [seed, *np.random.SeedSequence(seed).generate_state(repeats - 1).tolist()]
+    splits = []
+    for repeat, own_seed in enumerate(seeds):
+        for fold in folds(cohort, count, own_seed):
+            number = repeat * count + fold.number
+            splits.append(Split(number, f"split_{number + 1}", fold.train, fold.test, repeat))
+    return splits
+
+
+def cohort_splits(cohort: Cohort, most: int = _MOST_COHORT_SPLITS) -> list[Split]:
+    """Each of the pooled cohorts is tested by a model of the others.
+
+    Past `most` cohorts, several are left out at a time, so that the work grows only in step.
+    """
+    place, names = pd.factorize(cohort_labels(cohort))
+    return [
+        replace(_split(number, place % most == number), name=", ".join(names[number::most]))
+        for number in range(min(most, len(names)))
+    ]
+
+
 def cancer_splits(cohort: Cohort) -> list[Split]:
-    """Leave one cancer out: each of the pooled cohorts is tested by a model of the others."""
-    if not cohort.binary or cohort.X[COHORT].nunique() < 2:
-        raise InputError("Leaving a cancer out needs a yes/no endpoint and two cohorts or more.")
+    """Leave one cancer out: `cohort_splits`, one at a time however many there are."""
+    if (count := cohort_labels(cohort).nunique()) < 2:
+        raise InputError("Leaving a cancer out needs two pooled cohorts or more.")
     centred = pd.Series({name: units in CENTRED for name, units in cohort.units.items()})
-    if len(centred) > 1 and len(alone := centred.drop_duplicates(keep=False)):
+    if cohort.binary and len(centred) > 1 and len(alone := centred.drop_duplicates(keep=False)):
         raise InputError(
             f"Of these files, {examples(alone.index)} has no other on a like scale (centred or "
             "not), so no model of the others could read it. Put all on one scale."
         )
-    return [
-        replace(_split(number, (cohort.X[COHORT] == name).to_numpy()), name=name)
-        for number, name in enumerate(cohort.X[COHORT].unique())
-    ]
+    return cohort_splits(cohort, count)
 
 
 def _alike(first: float, second: float) -> bool:
@@ -111,7 +149,7 @@ def balanced_splits(cohort: Cohort, count: int, seed: int = 0) -> list[Split]:
     for number in range(count):
         for _ in range(_MOST_DRAWS):
             is_test = np.zeros(len(outcome), bool)
-            is_test[outcome.dealing_order(rng)[::parts]] = True
+            is_test[outcome.stratified_order(rng)[::parts]] = True
             if _alike(*(float(np.median(outcome.time[rows])) for rows in (is_test, ~is_test))):
                 break
         else:
@@ -172,8 +210,7 @@ class Protocol:
             return splits_from_file(cohort, self.repeats)
         count = self.repeats if self.folds is None else self.folds
         if self._in_folds(cohort):
-            usual = BINARY_FOLDS if cohort.binary else SURVIVAL_FOLDS
-            return folds(cohort, usual if count is None else count, self.seed)
+            return folds(cohort, usual_folds(cohort) if count is None else count, self.seed)
         return balanced_splits(cohort, REPEATS if count is None else count, self.seed)
 
     def _in_folds(self, cohort: Cohort) -> bool:

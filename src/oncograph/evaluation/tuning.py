@@ -5,12 +5,13 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 
 from oncograph.cohort.cohort import outcome_of
+from oncograph.cohort.labels import encode_labels
 from oncograph.errors import FitError, InputError
+from oncograph.evaluation.contestants import fit_model, predict_held_out
 from oncograph.evaluation.splits import stratified_folds
-from oncograph.models.estimator import Model
 from oncograph.models.sharing import SharedWork
 from oncograph.stats.concordance import harrell_c
 from oncograph.stats.outcome import Array
@@ -21,9 +22,18 @@ MOST_TRIALS = 10_000
 
 @dataclass(frozen=True)
 class Tuning:
-    """`trials` settings, the model's own first, scored by Harrell's C in 3-fold cross-validation.
+    """A search for a model's settings, scored by Harrell's C in 3-fold cross-validation.
 
-    For a yes/no outcome that is the AUROC within cancers. Parameters in `keep` are not varied.
+    For a yes/no outcome that is the AUROC within cancers.
+
+    Parameters
+    ----------
+    trials : int
+        The number of settings to try, the model's own among them.
+    sampler : {"tpe", "random"}, default="tpe"
+        How Optuna picks the next setting.
+    keep : tuple of str, default=()
+        Parameters that are not varied.
     """
 
     trials: int
@@ -35,14 +45,29 @@ class Tuning:
             raise InputError(f"--tune takes 1 to {MOST_TRIALS:,} trials, not {self.trials}.")
 
     def search(self, model: Any, X: pd.DataFrame, y: Array) -> dict[str, Any]:
-        """The best settings for `model`; none if it has no `search_space`."""
+        """Find the best settings for a model, without fitting the model itself.
+
+        Parameters
+        ----------
+        model : estimator
+            The parameters in its `search_space` are varied.
+        X : DataFrame of shape (patients, columns)
+        y : array of shape (patients,)
+
+        Returns
+        -------
+        dict
+            For `set_params`. It is empty if there is nothing to vary.
+        """
         space = {k: v for k, v in getattr(model, "search_space", {}).items() if k not in self.keep}
         if not space:
             return {}
         import optuna
 
-        own, seed = model.get_params(), getattr(model, "random_state", 0) or 0
-        outcome = outcome_of(X, y, getattr(model, "strata", None))
+        own, y = model.get_params(), np.asarray(y)
+        if not y.dtype.names:
+            y = encode_labels(y)[0].to_numpy(int)
+        outcome, seed = outcome_of(X, y, own.get("strata")), own.get("random_state") or 0
         splits = stratified_folds(outcome, INNER_FOLDS, seed)
         works = [SharedWork() for _ in splits]
 
@@ -51,11 +76,10 @@ class Tuning:
             for split, work in zip(splits, works, strict=True):
                 candidate = clone(model).set_params(**settings)
                 try:
-                    with work.in_use():
-                        candidate.fit(X.iloc[split.train], y[split.train])
+                    fit_model(candidate, X.iloc[split.train], y[split.train], work)
                 except FitError:
                     return 0.0
-                risk = held_out_risk(candidate, X.iloc[split.test])
+                risk = predict_held_out(candidate, X.iloc[split.test]).table.risk.to_numpy()
                 scores.append(harrell_c(outcome[split.test], risk))
             return float(np.nan_to_num(scores, nan=0.5).mean())
 
@@ -76,16 +100,3 @@ class Tuning:
         if self.trials > 1 and study.best_value > mean_c({}):
             return dict(study.best_params)
         return {name: own[name] for name in space}
-
-
-def held_out_risk(model: Any, X: pd.DataFrame) -> Array:
-    """A risk for each patient from any fitted estimator."""
-    if isinstance(model, Model):
-        risk = model.predict_risk(X, None)
-    elif is_classifier(model):
-        risk = model.predict_proba(X.copy())[:, 1]
-    else:
-        risk = np.asarray(model.predict(X.copy()), float).ravel()
-    if len(risk) != len(X) or not np.isfinite(risk).all():
-        raise FitError("The model did not give one finite risk for each patient.")
-    return risk

@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError
 from oncograph.evaluation.checkpoint import Checkpoint
+from oncograph.evaluation.contestants import is_ours
 from oncograph.evaluation.fits import Fit, Task, run_task
-from oncograph.models.estimator import Model
 
 # Each worker holds a genome-wide split, so more of them would strain a laptop's memory.
 _MOST_DEFAULT_JOBS = 8
@@ -59,7 +59,7 @@ def _run(cohort: Cohort, task: Task, checkpoint: Checkpoint) -> list[Fit]:
 def _is_light(work: Work) -> bool:
     """Whether it would be done before workers had loaded their libraries."""
     fits = [(cohort, task, model) for cohort, task in work for model in task.models.values()]
-    known = all(isinstance(model, Model) and not task.tuning for _, task, model in fits)
+    known = all(is_ours(model) and not task.tuning for _, task, model in fits)
     return known and sum(cohort.X.size for cohort, *_ in fits) < _LIGHT_VALUES
 
 

@@ -19,10 +19,9 @@ from oncograph.explain.markers import marker_overlap
 from oncograph.explain.pathways import enrichment
 from oncograph.explain.refits import Chance, Refits
 from oncograph.graph.network import GeneNetwork
-from oncograph.models.columns import as_table
 from oncograph.models.estimator import Model
-from oncograph.models.gene_inputs import GeneInputs
-from oncograph.models.reading import HARMONISED, Reading
+from oncograph.models.inputs import Assessment
+from oncograph.models.preprocessing.columns import as_table
 from oncograph.stats.outcome import Array, Outcome
 
 GeneSets = Mapping[str, Sequence[str]]
@@ -68,7 +67,7 @@ class Explanation:
         return pd.DataFrame(rows, columns=["heat", "module", "gene"])
 
 
-def _masks(model: GeneInputs, sets: GeneSets | None, what: str) -> dict[str, Array]:
+def _masks(model: Model, sets: GeneSets | None, what: str) -> dict[str, Array]:
     genes, masks = model.used_genes, {}
     listed = pd.Index([gene for members in (sets or {}).values() for gene in members]).unique()
     place = model.gene_names.locate(listed.tolist(), genes)
@@ -132,7 +131,7 @@ def explain_model(
     permutations: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    reading: Reading | None = None,
+    assessment: Assessment | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Explanation:
     """The genes, modules and pathways behind a fitted model's scores for the patients of `X`.
@@ -140,9 +139,9 @@ def explain_model(
     With outcomes `y`, the model is refitted on `permutations` shuffles of them, which gives
     p-values, and on halves of the patients, which gives stability. 0 skips all refits.
     """
-    if not isinstance(model, GeneInputs) or not getattr(model, "gene_strength", 1):
+    if not model.uses_genes:
         raise InputError("This model uses no genes, so there are none to explain. Train another.")
-    X, notes, reading = as_table(X), list[str](), reading or Reading()
+    X, notes = as_table(X), list[str]()
     if y is not None and len(y := np.asarray(y)) != len(X):
         raise InputError(f"X has {len(X):,} patients and y has {len(y):,}. They must match.")
     marker_lists, sets = _masks(model, markers, "markers"), _masks(model, gene_sets, "gene sets")
@@ -153,9 +152,10 @@ def explain_model(
         notes.append(f"Nothing was tested: that takes {LEAST_PATIENTS} patients with outcomes.")
 
     with threads(jobs):
-        scaled = model.scaled_genes(X, reading)
-        notes += [HARMONISED] * reading.harmonised
-        own = Attributed.of(model, X, scaled)
+        assessment = assessment or model.assess(X)
+        scaled = assessment.inputs.genes
+        notes += assessment.notes
+        own = Attributed.of(model, assessment.inputs)
         if not own.importance.any():
             raise InputError("The model gives no gene any weight for these patients.")
         if y is not None and outcome is not None:
@@ -206,6 +206,6 @@ def explain_model(
         covariate_values=covariates,
         outcome=outcome,
         chance=chance,
-        training_patients=int(model.trained_on(X.index).sum()),
+        training_patients=int(assessment.table.training_patient.sum()),
         notes=notes,
     )

@@ -14,7 +14,7 @@ from oncograph.explain.refits import Chance, relative
 from oncograph.graph.correlation import correlation_graph
 from oncograph.graph.network import USUAL_DEGREE, GeneNetwork
 from oncograph.graph.operators import union
-from oncograph.models.gene_inputs import GeneInputs
+from oncograph.models.estimator import Model
 from oncograph.stats.outcome import Array
 from oncograph.stats.permutation import exceedance
 
@@ -34,10 +34,10 @@ class Found:
 
 
 def gene_graph(
-    model: GeneInputs, scaled: Array, network: GeneNetwork | None, notes: list[str]
+    model: Model, scaled: Array, network: GeneNetwork | None, notes: list[str]
 ) -> sparse.csr_array:
     """Surv_GCNN's own graph, or else the paper's union of co-expression and any network."""
-    if not network and getattr(model, "graph_kind", "shuffled") != "shuffled":
+    if not network and model.graph_kind not in ("", "shuffled"):
         graph, sources = model.adjacency_, ["the model"]
     else:
         graph, sources = sparse.csr_array((scaled.shape[1],) * 2, dtype=bool), []
@@ -58,14 +58,14 @@ def gene_graph(
     return graph
 
 
-def expression_heats(model: GeneInputs, notes: list[str]) -> dict[str, Array]:
+def expression_heats(model: Model, notes: list[str]) -> dict[str, Array]:
     """The mean and variance of the training patients' log expression, averaged over cohorts."""
 
     def averaged(values: list[pd.Series]) -> Array:
         means = pd.concat(values, axis=1).mean(axis=1)[model.used_genes]
         return np.asarray(np.maximum(means, 0), float)
 
-    scalers = model.gene_scalers
+    scalers = model.fitted_preprocessor.scalers_
     heats = {
         "mean": averaged([pd.Series(one.mean, one.genes) for one in scalers]),
         "variance": averaged([pd.Series(one.sd**2, one.genes) for one in scalers]),

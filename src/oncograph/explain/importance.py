@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from oncograph.models.gene_inputs import GeneInputs, patient_blocks
+from oncograph.models.estimator import Model
+from oncograph.models.inputs import ModelInputs, patient_blocks
 from oncograph.stats.outcome import Array
 
 REASONS = 5
@@ -15,9 +16,9 @@ def _signed(size: Array, slope: Array) -> Array:
     return np.where(slope < 0, -size, size)
 
 
-def importance(model: GeneInputs, X: pd.DataFrame, scaled: Array) -> Array:
+def importance(model: Model, inputs: ModelInputs) -> Array:
     """The mean absolute attribution; positive where more expression means more risk."""
-    parts = model.attribute(X, scaled)
+    parts, scaled = model.attribute(inputs), inputs.genes
     return _signed(np.abs(parts).mean(axis=0), (parts * scaled).sum(axis=0))
 
 
@@ -31,20 +32,21 @@ class Attributed:
     nodes: pd.DataFrame
 
     @classmethod
-    def of(cls, model: GeneInputs, X: pd.DataFrame, scaled: Array) -> "Attributed":
+    def of(cls, model: Model, X: ModelInputs) -> "Attributed":
         """In blocks of patients, so that the attributions of all are never held."""
+        scaled = X.genes
         size, slope = np.zeros((2, scaled.shape[1]))
         scores, reasons, nodes, genes = np.empty(len(X)), [], [], np.array(model.used_genes)
         for rows in patient_blocks(len(X)):
-            parts = model.attribute(X.iloc[rows], scaled[rows])
+            parts = model.attribute(X[rows])
             size += np.abs(parts).sum(axis=0)
             slope += (parts * scaled[rows]).sum(axis=0)
             scores[rows] = parts.sum(axis=1, dtype=float)
-            reasons.append(_reasons(X.index[rows], genes, parts, scaled[rows]))
-            nodes.append(model.hidden_nodes(X.iloc[rows], scaled[rows]))
+            reasons.append(_reasons(X.patients[rows], genes, parts, scaled[rows]))
+            nodes.append(model.hidden_nodes(X[rows]))
         table = pd.concat(reasons, ignore_index=True)
         table["gene_score"] = np.repeat(scores, len(table) // len(X))
-        gene_score = pd.Series(scores, X.index, name="gene score")
+        gene_score = pd.Series(scores, X.patients, name="gene score")
         return cls(_signed(size / len(X), slope), gene_score, table, pd.concat(nodes))
 
 

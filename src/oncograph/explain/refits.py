@@ -1,5 +1,6 @@
 """Importances from refits: on permuted outcomes for chance, and on halves for stability."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -9,10 +10,9 @@ from sklearn.base import clone
 
 from oncograph.errors import FitError, InputError
 from oncograph.explain.importance import importance
-from oncograph.models.ensemble.core import EnsembleCore
 from oncograph.models.ensemble.priors import ClinicalDesign
-from oncograph.models.gene_inputs import GeneInputs
-from oncograph.models.sharing import SharedWork, shared
+from oncograph.models.estimator import Model
+from oncograph.models.sharing import SharedWork
 from oncograph.stats.outcome import Array, Outcome
 from oncograph.stats.permutation import exceedance
 
@@ -50,22 +50,21 @@ class Chance:
 class Refits:
     """Copies of `model`, fitted anew. `progress` is told the refits done, and those in all."""
 
-    model: GeneInputs
+    model: Model
     X: pd.DataFrame
     y: Array
     outcome: Outcome
     seed: int
     progress: Callable[[int, int], None]
 
-    def _importance(self, X: pd.DataFrame, y: Array) -> Array:
+    def _importance(self, X: pd.DataFrame, y: Array, work: SharedWork | None = None) -> Array:
         """Of the model's own genes. A fit that learns nothing gives zeros."""
         try:
-            refit = clone(self.model).fit(X, y)
+            refit = clone(self.model).fit(X, y, work=work)
         except FitError:
             return np.zeros(len(self.model.used_genes))
-        some = shared("some", lambda: X.iloc[:: -(-len(X) // _PATIENTS)])
-        scaled = shared("scaled some", lambda: refit.scaled_genes(some, None))
-        found = pd.Series(importance(refit, some, scaled), refit.used_genes)
+        some = refit.held_out_inputs(X.iloc[:: math.ceil(len(X) / _PATIENTS)])
+        found = pd.Series(importance(refit, some), refit.used_genes)
         return np.asarray(found.reindex(self.model.used_genes, fill_value=0), float)
 
     def _blocks(self) -> Array:
@@ -86,19 +85,17 @@ class Refits:
         home = np.argsort(np.argsort(blocks, kind="stable"))
         work, y = SharedWork(), self.y
         for _ in range(1 + permutations):
-            with work.in_use():
-                found = self._importance(self.X, y)
-            yield found
+            yield self._importance(self.X, y, work)
             y = self.y[np.lexsort((rng.random(len(blocks)), blocks))[home]]
         del work
         for _ in range(partings):
-            order = self.outcome.dealing_order(rng)
+            order = self.outcome.stratified_order(rng)
             for rows in (np.sort(order[side::2]) for side in range(2)):
                 yield self._importance(self.X.iloc[rows], self.y[rows])
 
     def chance(self, own: Array, permutations: int | None, notes: list[str]) -> Chance | None:
         """None if there are to be no refits, or the model cannot be fitted to these patients."""
-        usual, partings = _QUICK if isinstance(self.model, EnsembleCore) else _SLOW
+        usual, partings = _QUICK if self.model.family == "ensemble" else _SLOW
         if not (count := usual if permutations is None else permutations):
             return None
         if not LEAST_PERMUTATIONS <= count <= MOST_PERMUTATIONS:

@@ -12,18 +12,18 @@ NO_GENES = "ensemble-no-genes"
 
 # Saved models name their class by these keys, so they never change.
 CLASSES = {
-    "ensemble": "ensemble.survival.Ensemble",
-    "ensemble-classifier": "ensemble.binary.EnsembleClassifier",
-    "clinical": "survival.clinical.ClinicalCox",
-    "surv-gcnn": "survival.surv_gcnn.SurvGCNN",
-    "cox-ph": "survival.cox_ph.CoxPH",
-    "cox-nnet": "survival.cox_nnet.CoxNnet",
-    "cnn": "survival.gene_cnn.GeneCNN",
-    "clinical-logistic": "binary.logistic.ClinicalLogistic",
-    "logistic": "binary.logistic.GeneLogistic",
-    "dr-gcn": "binary.dr_gcn.DRGCN",
-    "netml": "binary.netml.NetML",
-    "netsml": "binary.netsml.NetSML",
+    "ensemble": "oncograph.models.ensemble.survival.Ensemble",
+    "ensemble-classifier": "oncograph.models.ensemble.binary.EnsembleClassifier",
+    "clinical": "oncograph.models.survival.clinical.ClinicalCox",
+    "surv-gcnn": "oncograph.models.survival.surv_gcnn.SurvGCNN",
+    "cox-ph": "oncograph.models.survival.cox_ph.CoxPH",
+    "cox-nnet": "oncograph.models.survival.cox_nnet.CoxNnet",
+    "cnn": "oncograph.models.survival.gene_cnn.GeneCNN",
+    "clinical-logistic": "oncograph.models.binary.logistic.ClinicalLogistic",
+    "logistic": "oncograph.models.binary.logistic.GeneLogistic",
+    "dr-gcn": "oncograph.models.binary.dr_gcn.DRGCN",
+    "netml": "oncograph.models.binary.netml.NetML",
+    "netsml": "oncograph.models.binary.netsml.NetSML",
 }
 GRAPHS = ("correlation", "network", "both")
 # The paper's models, each a class with some parameters fixed. As there, they see genes alone
@@ -68,12 +68,12 @@ def paper_models(*, network: bool = True, covariates: bool = True) -> list[str]:
 
 def model_class(kind: str) -> type[Model]:
     module, name = CLASSES[kind].rsplit(".", 1)
-    found: type[Model] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+    found: type[Model] = getattr(importlib.import_module(module), name)
     return found
 
 
 def kind_of(model: Model) -> str:
-    path = f"{type(model).__module__}.{type(model).__name__}".removeprefix(f"{__package__}.")
+    path = f"{type(model).__module__}.{type(model).__name__}"
     for kind, known in CLASSES.items():
         if known == path:
             return kind

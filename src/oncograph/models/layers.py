@@ -26,7 +26,7 @@ class Parameter:
     """
 
     start: Array
-    pace: float = 1.0
+    lr_scale: float = 1.0
     l2: float = 0.0
     gradient: float = 0.0
 

@@ -13,7 +13,7 @@ HIDDEN_RANGES: dict[str, tuple[float, float]] = {
 }
 
 
-def wide_pace(width: int) -> float:
+def wide_lr_scale(width: int) -> float:
     """Adam moves every weight by the learning rate, so a wider layer needs a lower one."""
     return float(75 / width**0.5)
 
@@ -38,7 +38,7 @@ def ridge_start(
     return {
         "hidden": Parameter(
             glorot(rng, (units, width), width, 0),
-            wide_pace(width),
+            wide_lr_scale(width),
             hidden_l2 / units,
             2 / units * unit_gradient(width),
         ),

@@ -60,7 +60,7 @@ class Trainer:
         groups = [
             {
                 "params": [weights[name]],
-                "lr": self.learning_rate * p.pace * (1 + _PROPORTIONAL * bool(p.gradient)),
+                "lr": self.learning_rate * p.lr_scale * (1 + _PROPORTIONAL * bool(p.gradient)),
                 "eps": 1e-8 + _PROPORTIONAL * p.gradient * (len(rows) / batches) ** 0.5,
                 "weight_decay": 2 * p.l2 / batches,
             }

@@ -3,17 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.metastasis import sampling_note
 from oncograph.evaluation.classification import BASELINES, Classification
-from oncograph.models.catalogue import NO_GENES
-from oncograph.models.ensemble.core import EnsembleCore
+from oncograph.evaluation.verdict import Verdict, judge
 from oncograph.report.binary_figures import reliability, roc_and_precision_recall
 from oncograph.report.page import Page, number
-from oncograph.report.training import LEAST_EVENTS, SKIPPED, with_interval
+from oncograph.report.verdict import verdict_in_words
 
 
 @dataclass(frozen=True)
@@ -33,57 +30,41 @@ def _against_cancer_type(result: Classification, model: str) -> str:
     )
 
 
-def _within_cancers(result: Classification, model: str) -> str:
-    own = result.within[model]
-    if np.isnan(own.value):
-        return "No cancer has both classes in a fold, so nothing is known beyond cancer type."
-    uses_covariates = getattr(result.comparison.studies[0].models[model], "covariates", True)
-    opening = f"Within a cancer, the AUROC of {model} is {with_interval(own)}"
-    if model in BASELINES:
-        return f"{opening}. It uses no genes."
-    if "clinical" not in result.within or not uses_covariates:
-        found = (
-            "predict better than chance" if own.interval[0] > 0.5 else "do not clearly beat chance"
-        )
-        return f"{opening}, so the genes {found} there."
-    ensemble = isinstance(result.comparison.studies[0].models[model], EnsembleCore)
-    gain = own - result.within[NO_GENES if ensemble and NO_GENES in result.within else "clinical"]
-    low, high = gain.interval
-    found = "added to" if low > 0 else "did harm beside" if high < 0 else "added nothing clear to"
-    return (
-        f"{opening}. The genes {found} the clinical variables: the change is "
-        f"{with_interval(gain, '+')}."
-    )
+def verdict_of(result: Classification, name: str) -> Verdict:
+    """For a model of a comparison."""
+    return judge(result.cohort, name, result.study.models[name], result)
 
 
-def verdict(result: Classification | None, model: str) -> str:
-    if result is None:
-        return SKIPPED
-    if model not in result.predictions:
-        return f"Every fit of {model} failed."
-    if np.bincount(result.cohort.y).min() < LEAST_EVENTS:
-        return "One class has too few patients to tell how well the model predicts."
-    pooled = len(result.cohort.label_counts()) > 1 and not result.cancers_left_out
-    sentences = [_against_cancer_type(result, model)] if pooled and model != "cancer-type" else []
-    return " ".join([*sentences, _within_cancers(result, model)])
+def binary_verdict(result: Classification | None, verdict: Verdict) -> str:
+    """The verdict in words and, over several cancers, how the model stands to cancer type."""
+    if result and verdict.model not in result.predictions:
+        return f"Every fit of {verdict.model} failed."
+    words = verdict_in_words(verdict)
+    if result is None or verdict.model == "cancer-type" or verdict.too_few_events:
+        return words
+    if not result.several_cancers or result.cancers_left_out:
+        return words
+    return f"{words} {_against_cancer_type(result, verdict.model)}"
 
 
 def write_binary_report(
-    cohort: Cohort,
     result: Classification | None,
-    model: str,
+    verdict: Verdict,
     methods: str,
     folder: Path,
     paper: PaperTables | None = None,
 ) -> None:
-    """The report leads with `model`."""
+    """The report leads with the model of `verdict`."""
+    cohort, model = verdict.cohort, verdict.model
     page, tested = Page(folder), {}
     if result:
         others = [name for name in result.predictions if name not in (model, *BASELINES)]
         tested = {
             "summary": result.summary(),
             "by_cancer": result.by_cancer().groupby("cancer", sort=False),
-            "other_verdicts": [verdict(result, name) for name in others],
+            "other_verdicts": [
+                f"{name}: {binary_verdict(result, verdict_of(result, name))}" for name in others
+            ],
             "curves": page.figure(
                 "roc_and_precision_recall", roc_and_precision_recall, result.predictions
             ),
@@ -93,8 +74,8 @@ def write_binary_report(
         "binary.html",
         cohort=cohort,
         result=result,
-        verdict=verdict(result, model),
-        sampling=sampling_note(cohort.endpoint.name),
+        verdict=binary_verdict(result, verdict),
+        sampling=sampling_note(cohort.endpoint),
         counts=cohort.label_counts().reset_index(),
         methods=methods,
         paper=paper,

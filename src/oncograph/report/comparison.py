@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from oncograph.errors import listed
 from oncograph.evaluation.comparison import Comparison
 from oncograph.evaluation.significance import ALL_COHORTS, LEVEL, QUESTIONS
 from oncograph.report.comparison_figures import box_plots, calibration_plots, rank_tables
-from oncograph.report.page import Page, listed, number, p_value
+from oncograph.report.page import Page, number, p_value
 
 _MOST_NAMED = 4
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from oncograph.errors import listed
 from oncograph.explain import explanation as steps
 from oncograph.explain.associations import spearman
 from oncograph.explain.explanation import LEVEL, Explanation
@@ -12,9 +13,8 @@ from oncograph.explain.graphml import module_graph
 from oncograph.explain.markers import with_neighbours
 from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
-from oncograph.models.survival.base import SurvivalModel
 from oncograph.report import explanation_figures as figures
-from oncograph.report.page import Page, listed, number, p_value
+from oncograph.report.page import Page, number, p_value
 
 _DRAWN_GENES, _BARS, _MOST_CURVES = 30, 25, 12
 
@@ -86,7 +86,7 @@ def _figures(result: Explanation, model: Model, page: Page) -> dict[str, str]:
     }
     if graphs:
         drawn["modules"] = page.figure("modules", figures.module_networks, graphs)
-    if result.outcome is not None and isinstance(model, SurvivalModel):
+    if result.outcome is not None and not model.binary:
         for name, values, tests in (
             ("nodes", result.top_nodes, result.nodes),
             ("covariates", result.covariate_values.iloc[:, :_MOST_CURVES], result.covariates),
@@ -119,7 +119,7 @@ def write_explanation_report(
         result=result,
         name=name,
         kind=kind_of(model),
-        survival=isinstance(model, SurvivalModel),
+        survival=not model.binary,
         verdict=verdict(result),
         figures=_figures(result, model, page),
         modules=summary[summary.heat == "importance"],

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from oncograph.evaluation.external import ExternalValidation
+from oncograph.evaluation.verdict import LEAST_EVENTS
 from oncograph.report.binary_figures import reliability, roc_and_precision_recall
 from oncograph.report.page import Page
 from oncograph.report.survival_figures import calibration_plot, risk_group_curves
-from oncograph.report.training import LEAST_EVENTS, with_interval
+from oncograph.report.verdict import with_interval
 
 
 def verdict(result: ExternalValidation) -> str:

@@ -38,10 +38,6 @@ def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else number(value, 3 if value < 0.1 else 2)
 
 
-def listed(words: list[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
-
-
 def _script_hash(script: str) -> str:
     """How a content security policy names the one script that may run."""
     return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -85,7 +85,7 @@ class Outcome:
         for label in np.unique(self.stratum):
             yield np.flatnonzero(self.stratum == label)
 
-    def dealing_order(self, rng: np.random.Generator) -> Array:
+    def stratified_order(self, rng: np.random.Generator) -> Array:
         """Rows in random order within each event and stratum, so that dealing them stratifies."""
         return np.lexsort((rng.random(len(self)), self.stratum, ~self.event))
 

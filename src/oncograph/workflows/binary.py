@@ -1,4 +1,4 @@
-"""`train`, `compare` and `reproduce` for a yes/no outcome, which pools the cohorts."""
+"""`compare` and `reproduce` for a yes/no outcome, which pools the cohorts."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,12 +9,11 @@ from oncograph.errors import InputError
 from oncograph.evaluation import metastasis_paper
 from oncograph.evaluation.classification import BASELINES, Classification
 from oncograph.evaluation.comparison import Study
-from oncograph.evaluation.splits import BINARY_FOLDS, Protocol
+from oncograph.evaluation.splits import Protocol
 from oncograph.io.results import check_free, results_folder, write_csv
-from oncograph.models.catalogue import BINARY_CONTROLS, BINARY_PAPER, DEFAULT_MODEL
-from oncograph.models.store import write_model
-from oncograph.report.binary import PaperTables, verdict, write_binary_report
-from oncograph.report.methods import binary_methods
+from oncograph.models.catalogue import BINARY_CONTROLS, BINARY_PAPER
+from oncograph.report.binary import PaperTables, binary_verdict, verdict_of, write_binary_report
+from oncograph.report.methods import comparison_methods
 from oncograph.workflows.console import progress_bar, say, show_failures, show_table
 from oncograph.workflows.inputs import Inputs, model_list
 from oncograph.workflows.options import Data, Run
@@ -38,47 +37,16 @@ def _model_names(asked: str, inputs: Inputs) -> list[str]:
     return model_list(asked, groups)
 
 
-def _write_tables(result: Classification, folder: Path) -> None:
-    write_csv(folder / "scores.csv", result.comparison.scores)
+def write_classification(result: Classification, folder: Path) -> None:
     write_csv(folder / "summary.csv", result.summary())
     write_csv(folder / "by_cancer.csv", result.by_cancer())
 
 
-def _show(cohort: Cohort, result: Classification | None, model: str, out: Path) -> None:
+def show_classification(cohort: Cohort, result: Classification | None) -> None:
     if result:
-        show_table(result.summary()[["model", "auroc", "auroc_within", "auprc", "brier"]])
-        show_failures(result.comparison)
-    say(verdict(result, model))
-    say(sampling_note(cohort.endpoint.name))
-    say(f"Report: {out / 'report.html'}")
-
-
-def train_binary(inputs: Inputs, run: Run, name: str | None, splits: int | None) -> None:
-    check_free(run.out, "train", run.overwrite)
-    settings, cohort = Settings(inputs, run), _read(inputs)
-    name = (name or DEFAULT_MODEL).lower()
-    models = settings.models([name], cohort)
-    record = inputs.record("train", model=name, splits=splits, **asdict(run))
-    result, folds = None, ""
-    if splits != 0:
-        count = min(BINARY_FOLDS, max(cohort.events, 2)) if splits is None else splits
-        protocol = Protocol(folds=count, seed=run.seed)
-        parts = protocol.splits(cohort)
-        folds = protocol.describe(cohort, parts)
-        with progress_bar("Cross-validating") as progress:
-            comparison = settings.runner(progress).run([Study.of(cohort, models, parts)])
-        comparison.require_every_fit()
-        result = Classification(comparison)
-    model = settings.fit_on_everyone(models[name], cohort)
-    with results_folder(run.out, record, run.overwrite) as folder:
-        write_model(model, folder)
-        if result:
-            _write_tables(result, folder)
-            write_csv(folder / "predictions.csv", result.predictions[name])
-        write_binary_report(
-            cohort, result, name, binary_methods(cohort, models, folds, settings.tuning), folder
-        )
-    _show(cohort, result, name, run.out)
+        aurocs = ["auroc", "auroc_within"] if result.several_cancers else ["auroc"]
+        show_table(result.summary()[["model", *aurocs, "auprc", "brier"]])
+    say(sampling_note(cohort.endpoint))
 
 
 def compare_binary(
@@ -89,39 +57,41 @@ def compare_binary(
     settings, cohort = Settings(inputs, run), _read(inputs, paper_rules=as_paper)
     names = _model_names(asked or "ensemble,paper,controls", inputs)
     models = settings.models(names, cohort, metastasis_paper.settings if as_paper else lambda _: {})
-    # Links that miss a cancer are bad input, not a fault of one fit.
-    cancers = list(cohort.label_counts().index)
-    weights = [
-        m.gene_weights(cohort.genes, cancers) for m in models.values() if hasattr(m, "gene_weights")
-    ]
+    for note in settings.unused_options(list(models.values())):
+        say(note)
     study = Study.of(cohort, models, protocol.splits(cohort))
     record = inputs.record(command, protocol.files, models=asked, **asdict(protocol) | asdict(run))
 
     result = Classification(settings.run_resumably([study], "Fitting"))
     lead = next((name for name in names if name not in BASELINES), list(study.models)[-1])
-    paper = None
+    verdict, paper = verdict_of(result, lead), None
     if as_paper:
+        weights = models["dr-gcn"].gene_weights(cohort.genes, list(cohort.label_counts().index))
         sources = [path.name for path in (inputs.data.network, inputs.data.gene_disease) if path]
         paper = PaperTables(
             metastasis_paper.table_one(cohort),
             metastasis_paper.table_two(result.comparison),
-            metastasis_paper.differences(cohort, sources[0], sources[1], len(weights[0])),
+            metastasis_paper.differences(cohort, sources[0], sources[1], len(weights)),
         )
-    methods = binary_methods(
+    methods = comparison_methods(
         cohort, models, protocol.describe(cohort, study.splits), settings.tuning
     )
     with results_folder(run.out, record, run.overwrite) as folder:
-        _write_tables(result, folder)
+        write_classification(result, folder)
+        write_csv(folder / "scores.csv", result.comparison.scores)
         write_csv(folder / "predictions.csv", result.comparison.predictions)
         if paper:
             write_csv(folder / "table1.csv", paper.table_one)
             write_csv(folder / "table2.csv", paper.table_two)
-        write_binary_report(cohort, result, lead, methods, folder, paper)
+        write_binary_report(result, verdict, methods, folder, paper)
     if paper:
         show_table(paper.table_one)
         show_table(paper.table_two)
         say("What differs from the paper:", paper.differences)
-    _show(cohort, result, lead, run.out)
+    show_classification(cohort, result)
+    show_failures(result.comparison)
+    say(binary_verdict(result, verdict))
+    say(f"Report: {run.out / 'report.html'}")
 
 
 def reproduce_metastasis(expression: list[Path], data: Data, run: Run, protocol: Protocol) -> None:

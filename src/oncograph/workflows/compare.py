@@ -23,7 +23,7 @@ def model_names(asked: str | None, cohort: Cohort, network: bool) -> list[str]:
         "controls": CONTROLS,
     }
     names = model_list(asked or "ensemble,paper,surv-gcnn-shuffled", groups)
-    return list(dict.fromkeys(["clinical"] * bool(cohort.covariates) + names))
+    return list(dict.fromkeys(["clinical", *names] if cohort.covariates else names))
 
 
 def write_tables(comparison: Comparison, folder: Path, *, one_sided: bool = False) -> None:
@@ -51,12 +51,14 @@ def compare(
 ) -> None:
     inputs = Inputs(expression, data)
     if inputs.binary:
+        if horizon is not None:
+            say("Ignored, since a yes/no outcome has no times: --horizon.")
         compare_binary(inputs, run, models, protocol)
         return
     check_free(run.out, "compare", run.overwrite)
     settings, studies = Settings(inputs, run), []
-    for path in expression:
-        cohort = inputs.cohort(path)
+    for paths in inputs.groups:
+        cohort = inputs.cohort(paths)
         parts = protocol.splits(cohort)
         used = {row for split in parts for row in (*split.train, *split.test)}
         unused = [patient for row, patient in enumerate(cohort.X.index) if row not in used]
@@ -64,6 +66,8 @@ def compare(
         say(repr(cohort), cohort.describe())
         names = model_names(models, cohort, inputs.network is not None)
         studies.append(Study.of(cohort, settings.models(names, cohort), parts, horizon))
+    for note in settings.unused_options([m for study in studies for m in study.models.values()]):
+        say(note)
     record = inputs.record(
         "compare", protocol.files, models=models, horizon=horizon, **asdict(protocol) | asdict(run)
     )

@@ -12,9 +12,7 @@ from oncograph.errors import InputError, examples
 from oncograph.explain.explanation import explain_model
 from oncograph.explain.graphml import write_graphml
 from oncograph.io.results import check_free, results_folder, write_csv
-from oncograph.models.reading import Reading
-from oncograph.models.store import load_model, model_files
-from oncograph.models.survival.base import SurvivalModel
+from oncograph.models.saving.store import load_model, model_files
 from oncograph.report.explanation import verdict, write_explanation_report
 from oncograph.workflows.console import progress_bar, say
 from oncograph.workflows.inputs import network_of, run_record
@@ -31,8 +29,8 @@ def explain(folder: Path, expression: list[Path], data: Data, options: Explainin
     options.check()
     check_free(options.out, "explain", options.overwrite)
     model, ledger = load_model(folder), Ledger()
-    if not expression or (expression[1:] and isinstance(model, SurvivalModel)):
-        raise InputError("Give one expression file. Only a yes/no model takes several.")
+    if not expression or (expression[1:] and not model.binary and len(model.cohorts_) == 1):
+        raise InputError("Give one expression file. Only a model of pooled cohorts takes several.")
     table = gene_table_for(model, data)
     markers, gene_sets = (
         {name: genes for path in paths for name, genes in read_gene_sets(path, table).items()}
@@ -59,7 +57,7 @@ def explain(folder: Path, expression: list[Path], data: Data, options: Explainin
             permutations=options.permutations,
             seed=options.seed,
             jobs=options.jobs,
-            reading=Reading(data.units),
+            assessment=model.assess(X, units=data.units),
             progress=progress,
         )
 

@@ -26,10 +26,10 @@ def external_validation(
     predictions: pd.DataFrame,
     ledger: Ledger,
 ) -> ExternalValidation | None:
-    tables = data.clinical or expression.matrix.tables
+    tables = data.clinical or expression.sidecar or expression.matrix.tables
     if not names_outcome(data) and (not tables or len(X) < LEAST_PATIENTS):
         return None
-    if (~(seen := model.trained_on(X.index))).sum() < LEAST_PATIENTS:
+    if (~(seen := predictions.training_patient.to_numpy())).sum() < LEAST_PATIENTS:
         ledger.notes.append(_TOO_FEW)
         return None
     if not (cohort := outcomes_for(model, [expression], data, ledger, "No validation report.")):

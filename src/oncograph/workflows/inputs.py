@@ -12,16 +12,16 @@ from oncograph.cohort.assembly import is_binary, read_cohort
 from oncograph.cohort.cancers import read_gene_disease
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.genes import GeneTable, read_gene_table, read_network, shipped_table
-from oncograph.cohort.sources import Paths, cohort_name
+from oncograph.cohort.sources import Paths, Source, cohort_name, without_sidecars
 from oncograph.errors import InputError, examples
 from oncograph.graph.network import GeneNetwork
 from oncograph.io.public.names import public
 from oncograph.io.results import sha256
-from oncograph.workflows.options import Data
+from oncograph.workflows.options import Data, ignored
 
 if TYPE_CHECKING:  # `check` needs no model, and is quick without them
+    from oncograph.models.ensemble.blocks import Borrowed
     from oncograph.models.ensemble.borrowing import Lenders
-    from oncograph.models.ensemble.core import Borrowed
 
 _LIBRARIES = ("oncograph", "numpy", "scipy", "pandas", "scikit-learn", "torch")
 
@@ -37,7 +37,7 @@ def model_list(text: str, groups: dict[str, list[str]]) -> list[str]:
 
 def outcome_options(data: Data) -> dict[str, Any]:
     """The arguments of `read_cohort` that say where the outcome is."""
-    names = ("endpoint", "label", "time", "event", "time_unit", "start", "entry")
+    names = ("endpoint", "label", "positive", "time", "event", "time_unit", "start", "entry")
     return {name: getattr(data, name) for name in names}
 
 
@@ -46,6 +46,11 @@ def network_of(data: Data, gene_table: GeneTable | None) -> GeneNetwork | None:
     if not data.network and any(value is not None for value in cut.values()):
         raise InputError("There is no network to cut. Give one with --network.")
     return read_network(data.network, gene_table, **cut) if data.network else None
+
+
+def sidecars(expression: list[Path], data: Data) -> list[Path]:
+    """The clinical tables that were read because they lie beside a matrix."""
+    return [] if data.clinical else [table for path in expression for table in Source(path).sidecar]
 
 
 def run_record(command: str, files: Iterable[Path], **arguments: Any) -> dict[str, Any]:
@@ -76,6 +81,7 @@ class Inputs:
     def __post_init__(self) -> None:
         if not self.expression:
             raise InputError("No expression file was given. Name one or more.")
+        self.expression = without_sidecars(self.expression)
         names = [cohort_name(path) for path in self.expression]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise InputError(f"Two files give a cohort the name {examples(repeated)}. Rename one.")
@@ -103,6 +109,13 @@ class Inputs:
     def binary(self) -> bool:
         return is_binary(self.data.endpoint, self.data.label)
 
+    @property
+    def groups(self) -> list[list[Path]]:
+        """The files of each cohort: all together if they are pooled, and else one by one."""
+        if self.binary or self.data.pool:
+            return [self.expression]
+        return [[path] for path in self.expression]
+
     def cohort(
         self, path: Paths, covariates: list[str] | None = None, *, paper_rules: bool = False
     ) -> Cohort:
@@ -117,6 +130,7 @@ class Inputs:
             covariates=covariates,
             strata=data.strata,
             group=data.group,
+            pool=data.pool,
             gene_table=self.gene_table,
             platform=data.platform,
             paper_rules=paper_rules,
@@ -126,9 +140,11 @@ class Inputs:
             cohort.ledger.notes.append(
                 f"Network: {network.name} has {graph.nnz // 2:,} edges among "
                 f"{int(graph.sum(axis=1).astype(bool).sum()):,} of these genes."
-                + " DR-GCN takes it as directed."
-                * (network.directed and cohort.binary)
             )
+            if network.directed and cohort.binary:
+                cohort.ledger.notes.append("DR-GCN takes the network as directed.")
+        if cohort.binary:
+            cohort.ledger.notes += ignored(data, ["time_unit", "start"], "the outcome is yes or no")
         if data.borrow:
             self.borrowed[cohort.name] = self.lenders.lend_to(cohort)
             cohort.ledger.notes += self.borrowed[cohort.name].notes
@@ -138,5 +154,6 @@ class Inputs:
         self, command: str, more_files: Iterable[Path] = (), **arguments: Any
     ) -> dict[str, Any]:
         data = self.data
-        files = [*self.expression, *data.files, *self.lenders.files, *more_files]
+        files = [*self.expression, *sidecars(self.expression, data), *data.files]
+        files += [*self.lenders.files, *more_files]
         return run_record(command, files, expression=self.expression, **asdict(data), **arguments)

@@ -2,44 +2,106 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fnmatch import fnmatch
 
 import pandas as pd
 
 from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
-from oncograph.cohort.endpoints import ENDPOINT_CODES, ENDPOINTS
+from oncograph.cohort.covariates import recognised_name
+from oncograph.cohort.endpoints import ENDPOINT_CODES, Endpoint
 from oncograph.cohort.genes import GeneTable, read_gene_table
 from oncograph.cohort.ledger import Ledger
-from oncograph.cohort.metastasis import LABEL_ENDPOINTS, TIME_TO_METASTASIS
 from oncograph.cohort.new_patients import read_patients
 from oncograph.cohort.sources import Source
-from oncograph.errors import InputError
+from oncograph.errors import InputError, about, examples
 from oncograph.models.estimator import Model
-from oncograph.models.survival.base import SurvivalModel
-from oncograph.workflows.inputs import outcome_options
-from oncograph.workflows.options import Data
+from oncograph.models.inputs import Assessment
+from oncograph.workflows.inputs import comma_list, outcome_options
+from oncograph.workflows.options import Data, NewSamples, ignored
+
+# The options of training, which a command on a saved model has no use for.
+HELD_BY_THE_MODEL = (
+    *("network", "network_threshold", "network_degree", "gene_disease", "borrow"),
+    *("strata", "group", "pool"),
+)
 
 
 def gene_table_for(model: Model, data: Data) -> GeneTable | None:
-    own: GeneTable | None = getattr(model, "gene_table", None)
-    return read_gene_table(data.gene_table) if data.gene_table else own
+    return read_gene_table(data.gene_table) if data.gene_table else model.gene_table
+
+
+def _covariates_to_use(model: Model, data: Data) -> list[str] | None:
+    """Those of the model's covariates that --covariates names, by any of their headings."""
+    if data.covariates is None:
+        return None
+    asked = [] if data.covariates.lower() == "none" else comma_list(data.covariates)
+    matches = {
+        word: [
+            name
+            for name in model.encoder_.columns
+            if name == recognised_name(word)
+            or name.lower() == word.lower()
+            or fnmatch(name.lower(), word.lower())
+        ]
+        for word in asked
+    }
+    if strangers := [word for word, names in matches.items() if not names]:
+        raise InputError(
+            f"The model has no covariate {examples(strangers)}. With --covariates, choose among "
+            f"{examples(model.encoder_.columns, 20) or 'none'}."
+        )
+    return list(dict.fromkeys(name for names in matches.values() for name in names))
 
 
 def patients_for(
     model: Model, expression: Source, data: Data, cohort: str | None, ledger: Ledger
 ) -> pd.DataFrame:
+    """Their genes, the model's covariates as far as the tables have them, and their cohort."""
+    pooled = model.binary or len(model.cohorts_) > 1
     X = read_patients(
         expression,
         data.clinical,
-        covariates=[*model.encoder_.columns, *filter(None, [getattr(model, "strata", None)])],
+        covariates=[*model.encoder_.columns, *model.label_columns],
+        allow_absent=True,
         gene_table=gene_table_for(model, data),
-        with_cohort=not isinstance(model, SurvivalModel),
+        with_cohort=pooled,
         ledger=ledger,
     )
-    if cohort and COHORT in X:
+    if cohort and pooled:
         X[COHORT] = cohort
+        if not model.binary and cohort not in model.cohorts_:
+            raise InputError(f"With --cohort, choose among {examples(model.cohorts_, 40)}.")
+    elif cohort:
+        ledger.notes.append("Ignored, since the model was trained on one cohort: --cohort.")
     return X
+
+
+def assess_patients(
+    model: Model, expression: Source, data: Data, samples: NewSamples, ledger: Ledger
+) -> tuple[pd.DataFrame, Assessment]:
+    """Read one cohort of new patients, and score them."""
+    X, reference = patients_for(model, expression, data, samples.cohort, ledger), None
+    if not model.uses_genes:
+        ledger.notes += ignored(samples, ("reference", "harmonise"), "the model uses no genes")
+    elif samples.reference:
+        reference = read_patients(
+            samples.reference,
+            covariates=[],
+            gene_table=gene_table_for(model, data),
+            platform=data.platform,
+        )
+    with about(expression.path):
+        assessment = model.assess(
+            X,
+            units=data.units,
+            harmonise=samples.harmonise,
+            reference=reference,
+            covariates=_covariates_to_use(model, data),
+        )
+    ledger.notes += assessment.notes
+    return X, assessment
 
 
 def names_outcome(data: Data) -> bool:
@@ -48,16 +110,17 @@ def names_outcome(data: Data) -> bool:
 
 def _own_outcome(model: Model, data: Data) -> Data:
     """The options that would read the outcome that the model was trained on."""
-    name = model.endpoint
-    if name in (*LABEL_ENDPOINTS, TIME_TO_METASTASIS):
-        return replace(data, endpoint=name)
-    if not isinstance(model, SurvivalModel):
-        return replace(data, label=name or "label")
-    if name in (None, "survival", ENDPOINTS["OS"]):
+    endpoint = model.endpoint
+    if isinstance(endpoint, Endpoint):
+        options = {k: v for k, v in endpoint.options().items() if not getattr(data, k)}
+        return replace(data, **options)  # type: ignore[arg-type]
+    if model.binary:
+        return replace(data, label=endpoint or "label")
+    if endpoint is None:
         return data
-    if name not in ENDPOINT_CODES:
+    if endpoint not in ENDPOINT_CODES:
         raise InputError("Name the outcome's columns with --time and --event.")
-    return replace(data, endpoint=ENDPOINT_CODES[name])
+    return replace(data, endpoint=ENDPOINT_CODES[endpoint])
 
 
 def outcomes_for(
@@ -66,8 +129,9 @@ def outcomes_for(
     """Outcomes that cannot be read are an error if the options named them, and else a note."""
     try:
         options = outcome_options(data if names_outcome(data) else _own_outcome(model, data))
-        cohort = read_cohort(expression, data.clinical, **options, covariates=[])
-        if cohort.binary == isinstance(model, SurvivalModel):
+        pool = len(expression) > 1
+        cohort = read_cohort(expression, data.clinical, **options, covariates=[], pool=pool)
+        if cohort.binary != model.binary:
             raise InputError("That outcome is of another kind than the model's. Name another.")
     except InputError as error:
         if names_outcome(data):

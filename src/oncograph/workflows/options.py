@@ -1,12 +1,23 @@
 """The options that several commands share. Importing this loads no numerical library."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from oncograph.errors import InputError
 
-_MOST_JOBS = 1024
+_MOST_JOBS, _MOST_REPEATS = 1024, 100
+
+
+def ignored(options: Any, names: Sequence[str], reason: str) -> list[str]:
+    """A note on those of some options that were given, and that the command has no use for."""
+    given = []
+    for option in fields(options):
+        default = option.default if option.default_factory is MISSING else option.default_factory()
+        if option.name in names and getattr(options, option.name) != default:
+            given.append(f"--{option.name.replace('_', '-')}")
+    return [f"Ignored, since {reason}: {', '.join(given)}."] if given else []
 
 
 @dataclass(kw_only=True)
@@ -17,9 +28,11 @@ class Data:
     ----------
     clinical
         A table of outcomes and covariates. Repeat the option for several. A public cohort, a
-        cBioPortal study and a GEO series bring their own.
+        cBioPortal study and a GEO series bring their own, and `NAME.clinical.*` beside a matrix
+        serves where this is not given.
     covariates
-        Column names parted by commas, or `none`. By default, the recognised baseline ones.
+        Column names parted by commas, or `none`; `*` stands for any text, as in `*_mut`. By
+        default, the recognised baseline ones. With a saved model, those of its own to score with.
     network
         A gene network: an edge list, or `genemania`, `string`, `humannet` or `collectri`.
     network_threshold
@@ -34,10 +47,12 @@ class Data:
         Other cohorts for `ensemble` to learn from: a file, a folder of them, or `TCGA`.
         Repeatable. The patients under study are left out of them.
     endpoint
-        OS, DSS, PFI, DFI, PFS, DFS, RFS or time-to-metastasis; or the yes/no outcomes metastasis
-        and new-tumor-event. OS unless told.
+        OS, DSS, PFI, DFI, PFS, DFS, RFS, EFS, DMFS or time-to-metastasis; or the yes/no outcomes
+        metastasis and new-tumor-event. OS unless told.
     label
         A yes/no column of your own, in place of an endpoint.
+    positive
+        The class of that column that counts as yes. Several may be parted by commas.
     time
         The column of follow-up times, in place of an endpoint.
     event
@@ -53,6 +68,8 @@ class Data:
     group
         Keep the patients that share a value of this column in one fold. `site` takes TCGA's
         source sites.
+    pool
+        Fit one survival model to all cohorts. Each keeps its own scale and baseline hazard.
     units
         The scale of the expression values. By default it is worked out.
     gene_table
@@ -69,6 +86,7 @@ class Data:
     borrow: list[Path] = field(default_factory=list)
     endpoint: str | None = None
     label: str | None = None
+    positive: str | None = None
     time: str | None = None
     event: str | None = None
     time_unit: Literal["days", "months", "years"] | None = None
@@ -76,6 +94,7 @@ class Data:
     entry: str | None = None
     strata: str | None = None
     group: str | None = None
+    pool: bool = False
     units: Literal["counts", "linear", "log", "z-scores", "log-ratios"] | None = None
     gene_table: Path | None = None
 
@@ -83,6 +102,56 @@ class Data:
     def files(self) -> list[Path]:
         others = self.network, self.gene_disease, self.gene_table, self.platform
         return [*self.clinical, *filter(None, others)]
+
+
+@dataclass(kw_only=True)
+class NewSamples:
+    """How a saved model takes samples that it was not trained on.
+
+    Parameters
+    ----------
+    reference
+        At least 20 ordinary samples from the same platform. They fix the harmonising, so that
+        each patient is scored alone.
+    harmonise
+        Whether to map each gene's ranks in this cohort onto its training values. `auto` does so
+        only for another unit or platform.
+    cohort
+        For a model of several cohorts, the one that these patients belong to. By default it is
+        read off the file's name or the clinical table.
+    """
+
+    reference: Path | None = None
+    harmonise: Literal["auto", "yes", "no"] = "auto"
+    cohort: str | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.reference] if self.reference else []
+
+
+@dataclass(kw_only=True)
+class Training:
+    """What `train` fits, and how it is tested.
+
+    Parameters
+    ----------
+    model
+        `ensemble` unless told. For survival also `surv-gcnn`, `cox-ph`, `cox-nnet` and `clinical`;
+        for a yes/no outcome `dr-gcn`, `netml`, `netsml`, `logistic`, `clinical` and `cancer-type`.
+    splits
+        Folds of cross-validation, 5 for survival and 10 for yes/no. 0 skips it.
+    repeats
+        Rounds of cross-validation. By default 5 for a small cohort, down to 1 from 1,200 patients.
+    """
+
+    model: str | None = None
+    splits: int | None = None
+    repeats: int | None = None
+
+    def check(self) -> None:
+        if self.repeats is not None and not 1 <= self.repeats <= _MOST_REPEATS:
+            raise InputError(f"--repeats takes a number from 1 to {_MOST_REPEATS}.")
 
 
 @dataclass(kw_only=True)

@@ -24,7 +24,7 @@ from oncograph.workflows.compare import (
 )
 from oncograph.workflows.console import progress_bar, say, show_failures, show_table
 from oncograph.workflows.inputs import Inputs
-from oncograph.workflows.options import Data, Run
+from oncograph.workflows.options import Data, Run, ignored
 from oncograph.workflows.settings import Settings
 
 _RULE = f"over {paper.LEAST_PATIENTS} primary tumours and over {paper.LEAST_EVENTS} events"
@@ -62,6 +62,8 @@ def reproduce_survival(expression: list[Path], data: Data, run: Run, protocol: P
         data = replace(data, network=data.network or Path("genemania"))
     inputs, notes = Inputs(expression, data), list[str]()
     settings, has_network = Settings(inputs, run), inputs.network is not None
+    notes += ignored(data, ["pool"], "the paper models each cohort by itself")
+    inputs.data = replace(data, pool=False)
     if inputs.binary:
         raise InputError("That outcome is yes or no. Use `oncograph reproduce metastasis`.")
     main, controls = [], []

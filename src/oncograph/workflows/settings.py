@@ -16,11 +16,12 @@ from oncograph.models.catalogue import make_model
 from oncograph.models.estimator import Model
 from oncograph.workflows.console import progress_bar
 from oncograph.workflows.inputs import Inputs
-from oncograph.workflows.options import Run
+from oncograph.workflows.options import Run, ignored
 
 # Parameters that have an option of their own.
 _OPTIONS = (
     "borrowed",
+    "cohort_name",
     "covariates",
     "endpoint",
     "strata",
@@ -66,7 +67,8 @@ class Settings:
         """The parameters that the options give to a model that takes them."""
         return {
             "covariates": cohort.covariates,
-            "endpoint": cohort.endpoint.name,
+            "endpoint": cohort.endpoint,
+            "cohort_name": cohort.name,
             "strata": cohort.strata,
             "time_unit": cohort.time_unit,
             # Left to itself, each fit tells the scale from its own training patients.
@@ -104,13 +106,28 @@ class Settings:
                     f"--set: no model {f'named {target!r} ' * bool(target)}takes {parameter!r}. "
                     f"Choose among {examples(choices or models, 30)}."
                 )
-        if self.inputs.borrowed and not any(hasattr(m, "borrowed") for m in models.values()):
+        if self.inputs.borrowed and not any(m.takes("borrowed") for m in models.values()):
             raise InputError("Only `ensemble` can borrow. Choose it, or leave out --borrow.")
         if self.run.device == "cuda" and not self.run.scheduler:
             from oncograph.models.training import choose_device
 
             choose_device("cuda")
         return models
+
+    def unused_options(self, models: list[Model]) -> list[str]:
+        """Notes on the options that none of these models has a use for."""
+
+        def unused(options: Any, parameter: str, *names: str) -> list[str]:
+            if any(model.takes(parameter) for model in models):
+                return []
+            return ignored(options, [parameter, *names], "no model here has a use for it")
+
+        data, run = self.inputs.data, self.run
+        notes = unused(data, "network", "network_threshold", "network_degree")
+        notes += unused(data, "gene_disease") + unused(run, "device")
+        if not any(model.search_space for model in models):
+            notes += ignored(run, ["tune"], "no model here has settings to search")
+        return notes if run.tune else notes + ignored(run, ["search"], "there is no --tune")
 
     def runner(self, progress: Progress, checkpoint: Path | None = None) -> Runner:
         return Runner(self.run.jobs, self.run.scheduler, checkpoint, self.tuning, progress)

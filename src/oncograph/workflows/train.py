@@ -4,46 +4,39 @@ import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import pandas as pd
-
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.simulation import Simulation, simulate
 from oncograph.cohort.sources import cohort_name
-from oncograph.errors import FitError, about
-from oncograph.evaluation.splits import SURVIVAL_FOLDS, folds
-from oncograph.evaluation.validation import SHRUNKEN, clinical_effects, cross_validate
-from oncograph.io.results import check_free, results_folder, write_csv
+from oncograph.errors import about
+from oncograph.evaluation.classification import Classification
+from oncograph.evaluation.comparison import Study
+from oncograph.evaluation.held_out import HeldOut, cross_validate
+from oncograph.evaluation.splits import cohort_splits, repeated_folds, usual_folds
+from oncograph.evaluation.training import TrainingResult, usual_repeats
+from oncograph.evaluation.verdict import judge
+from oncograph.io.results import check_free, results_folder, write_csv, write_json
 from oncograph.models.catalogue import DEFAULT_MODEL
-from oncograph.models.store import write_model
-from oncograph.models.survival.base import SurvivalModel
-from oncograph.models.survival.clinical import ClinicalCox
-from oncograph.report.methods import methods_paragraph
-from oncograph.report.training import (
-    ClinicalEffects,
-    TrainingReport,
-    verdict,
-    write_training_report,
-)
-from oncograph.stats.regression import schoenfeld_test
-from oncograph.workflows.binary import train_binary
-from oncograph.workflows.console import progress_bar, say
+from oncograph.models.estimator import Model
+from oncograph.models.saving.store import write_model
+from oncograph.report.methods import training_methods
+from oncograph.report.training import TrainingReport, write_training_report
+from oncograph.report.verdict import verdict_in_words
+from oncograph.workflows.binary import show_classification, write_classification
+from oncograph.workflows.console import progress_bar, say, show_failures, show_table
 from oncograph.workflows.inputs import Inputs
-from oncograph.workflows.options import Data, Run
+from oncograph.workflows.options import Data, Run, Training
 from oncograph.workflows.settings import Settings
 
 
-def train(
-    expression: list[Path], data: Data, run: Run, model: str | None, splits: int | None
-) -> None:
-    """For survival, several cohorts each get a model, in a subfolder of their name."""
-    if (inputs := Inputs(expression, data)).binary:
-        train_binary(inputs, run, model, splits)
-        return
-    folders = [run.out / cohort_name(path) if expression[1:] else run.out for path in expression]
+def train(expression: list[Path], data: Data, run: Run, options: Training) -> None:
+    """Survival cohorts that are not pooled each get a model, in a subfolder of their name."""
+    options.check()
+    groups = Inputs(expression, data).groups
+    folders = [run.out / cohort_name(paths[0]) if groups[1:] else run.out for paths in groups]
     for folder in folders:
         check_free(folder, "train", run.overwrite)
-    for path, folder in zip(expression, folders, strict=True):
-        _train_one(Inputs([path], data), replace(run, out=folder), model, splits)
+    for paths, folder in zip(groups, folders, strict=True):
+        _train_one(Inputs(paths, data), replace(run, out=folder), options)
 
 
 def demo(run: Run) -> None:
@@ -53,76 +46,77 @@ def demo(run: Run) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         files = simulation.write(Path(scratch))
         data = Data(clinical=[files["clinical"]])
-        _train_one(Inputs([files["expression"]], data), run, None, None, simulation)
+        _train_one(Inputs([files["expression"]], data), run, Training(), simulation)
 
 
-def _clinical_effects(cohort: Cohort, model: SurvivalModel) -> ClinicalEffects | None:
-    if not isinstance(model, ClinicalCox):
-        try:
-            model = ClinicalCox(covariates=cohort.covariates, strata=cohort.strata, ties=model.ties)
-            model.fit(cohort.X, cohort.y)
-        except FitError:  # no covariate, or none that varies within a stratum
-            return None
-    return ClinicalEffects(*clinical_effects(cohort, model), model.cox_.separated)
+def _evaluate_and_fit(
+    cohort: Cohort, name: str, model: Model, settings: Settings, options: Training
+) -> TrainingResult:
+    held_out = left_out = None
+    if options.splits != 0:
+        count = options.splits or min(usual_folds(cohort), max(cohort.events, 2))
+        repeats = options.repeats or usual_repeats(cohort)
+        splits = repeated_folds(cohort, count, repeats, settings.run.seed)
+        with progress_bar("Cross-validating") as progress:
+            held_out = cross_validate(cohort, name, model, splits, settings.runner(progress))
+        if not cohort.binary and len(cohort.units) > 1:
+            study = Study.of(cohort, {name: model}, cohort_splits(cohort), with_no_genes=False)
+            with progress_bar("Leaving each cohort out") as progress:
+                left_out = HeldOut(settings.runner(progress).run([study]))
+    settings.fit_on_everyone(model, cohort)
+    if left_out and name not in left_out.predictions:
+        show_failures(left_out.comparison)
+        left_out = None
+    verdict = judge(cohort, name, model, held_out)
+    return TrainingResult(cohort, name, model, held_out, left_out, verdict)
+
+
+def _write_tables(result: TrainingResult, folder: Path) -> None:
+    write_json(folder / "verdict.json", result.verdict.as_json())
+    if held_out := result.held_out:
+        write_csv(folder / "scores.csv", held_out.comparison.scores)
+        write_csv(folder / "predictions.csv", result.risks.reset_index())
+        if result.cohort.binary:
+            write_classification(Classification(held_out.comparison), folder)
+    if left_out := result.cohorts_left_out:
+        write_csv(folder / "cohorts_left_out.csv", left_out.cohort_table(result.name))
+    if effects := result.clinical_effects:
+        write_csv(folder / "hazard_ratios.csv", effects.table)
+
+
+def _show(result: TrainingResult) -> None:
+    if result.cohort.binary:
+        tested = Classification(result.held_out.comparison) if result.held_out else None
+        show_classification(result.cohort, tested)
+    if left_out := result.cohorts_left_out:
+        say("Each cohort, scored by a model of the others:")
+        show_table(left_out.cohort_table(result.name))
+    for splits in filter(None, (result.held_out, left_out)):
+        show_failures(splits.comparison)
+    say(verdict_in_words(result.verdict))
 
 
 def _train_one(
-    inputs: Inputs,
-    run: Run,
-    name: str | None,
-    splits: int | None,
-    simulation: Simulation | None = None,
+    inputs: Inputs, run: Run, options: Training, simulation: Simulation | None = None
 ) -> None:
-    name = (name or DEFAULT_MODEL).lower()
-    settings, path = Settings(inputs, run), inputs.expression[0]
-    with progress_bar(f"Reading {path.name}"):
-        cohort = inputs.cohort(path)
+    name, settings = (options.model or DEFAULT_MODEL).lower(), Settings(inputs, run)
+    with progress_bar("Reading"):
+        cohort = inputs.cohort(inputs.expression)
     model = settings.models([name], cohort)[name]
-    notes = cohort.describe()
+    notes = cohort.describe() + settings.unused_options([model])
     if cohort.covariates and not model.covariates:
-        notes.append(f"{name} uses genes alone; {name}+clinical takes the covariates too.")
-    if inputs.network and not hasattr(model, "network"):
-        notes.append(f"{name} makes no use of the network; --model surv-gcnn does.")
+        notes.append(f"{name} leaves the covariates out.")
     say(repr(cohort), notes)
-    record = inputs.record("train", model=name, splits=splits, **asdict(run))
+    record = inputs.record("train", (), **asdict(replace(options, model=name)), **asdict(run))
 
-    count = min(SURVIVAL_FOLDS, max(cohort.events, 2)) if splits is None else splits
-    validation = None
-    with about(path):
-        if count:
-            with progress_bar("Cross-validating") as progress:
-                parts = folds(cohort, count, run.seed)
-                validation = cross_validate(cohort, name, model, parts, settings.runner(progress))
-        settings.fit_on_everyone(model, cohort)
-
-    if validation:
-        risks = validation.out_of_fold(name)
-    else:
-        risk = model.predict_risk(cohort.X, None)
-        risks = pd.DataFrame({"risk": risk, "risk_group": model.group_from_risk(risk)})
-    _, risk_p = schoenfeld_test(risks[["risk"]].to_numpy(), cohort.outcome, model.ties)
-    report = TrainingReport(
-        cohort=cohort,
-        model=name,
-        uses_covariates=bool(model.covariates),
-        validation=validation,
-        risks=risks,
-        risk_schoenfeld_p=risk_p,
-        clinical=_clinical_effects(cohort, model),
-        methods=methods_paragraph(cohort, model, count, settings.tuning),
-        notes=notes,
-        simulated=simulation is not None,
-    )
+    with about(cohort.name if inputs.expression[1:] else inputs.expression[0]):
+        result = _evaluate_and_fit(cohort, name, model, settings, options)
+    methods = training_methods(cohort, model, result.held_out, settings.tuning)
     with results_folder(run.out, record, run.overwrite) as folder:
         write_model(model, folder)
-        write_training_report(report, folder)
-        if validation:
-            scores = validation.comparison.scores
-            write_csv(folder / "scores.csv", scores[scores.model != SHRUNKEN])
-            write_csv(folder / "predictions.csv", risks.reset_index())
-        if report.clinical:
-            write_csv(folder / "hazard_ratios.csv", report.clinical.table)
+        write_training_report(TrainingReport(result, methods, notes, bool(simulation)), folder)
+        _write_tables(result, folder)
         if simulation:
             simulation.write(folder / "data")
-    say(verdict(report))
+    _show(result)
     say(f"Report: {run.out / 'report.html'}")

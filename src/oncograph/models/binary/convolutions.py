@@ -16,7 +16,7 @@ LEAK = 0.1
 # Activations start around this level, where LeakyReLU is linear. Started around zero, seven layers
 # scramble what single genes say before training can use it.
 _LEVEL = 2.0
-_PACE = 0.1
+_LR_SCALE = 0.1
 # Patients weighted at once. The patients x genes x cancers tensor is never held whole.
 _CHUNK = 64
 
@@ -29,8 +29,8 @@ def convolution_parameters(cancers: int, rng: np.random.Generator) -> dict[str, 
             rng.normal(size=(channels, inputs * kernel)), full_matrices=False
         )
         filters = (left @ right).reshape(channels, inputs, 1, kernel)
-        parameters[f"filter{layer}"] = Parameter(filters, _PACE)
-        parameters[f"bias{layer}"] = Parameter(np.full(channels, _LEVEL), _PACE)
+        parameters[f"filter{layer}"] = Parameter(filters, _LR_SCALE)
+        parameters[f"bias{layer}"] = Parameter(np.full(channels, _LEVEL), _LR_SCALE)
         inputs = channels
     return parameters
 

@@ -1,6 +1,6 @@
 """DR-GCN: gene-cancer links spread over a gene network weight the input of a CNN."""
 
-from dataclasses import dataclass
+from dataclasses import field
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -10,41 +10,67 @@ from torch import Tensor
 from torch.nn import functional
 
 from oncograph.cohort.cancers import linked_genes
-from oncograph.errors import InputError, examples
+from oncograph.cohort.cohort import Cohort
+from oncograph.errors import InputError, examples, listed
 from oncograph.graph.network import GeneNetwork
 from oncograph.graph.operators import propagate_directed, shuffled
 from oncograph.models.attribution import mean_gradient
-from oncograph.models.binary.base import fit_logistic
+from oncograph.models.binary.base import BinaryModel, fit_logistic
 from oncograph.models.binary.convolutions import LEAK, convolution_parameters, convolve, flat_width
-from oncograph.models.binary.gene_model import PooledGeneModel
-from oncograph.models.gene_inputs import numbered
-from oncograph.models.layers import Parameter, Values, Weights, dropout, take_rows
-from oncograph.models.network import Network
-from oncograph.models.reading import Reading
+from oncograph.models.inputs import ModelInputs, Training
+from oncograph.models.layers import Device, Parameter, Values, Weights, dropout, take_rows
+from oncograph.models.parameters import Ranges, estimator
 from oncograph.models.starts import HIDDEN_RANGES, ridge_start
+from oncograph.models.stopping import TRAINING_RANGES, train_network
 from oncograph.models.training import Trainer, as_tensors, choose_device, differentiated
 from oncograph.stats.binary import log_loss, platt
-from oncograph.stats.outcome import Array, Outcome
+from oncograph.stats.outcome import Array
 
 _CALIBRATION_L2 = 10.0
 _CLINICAL_L2 = 0.5
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class DRGCN(Network, PooledGeneModel):
-    """The propagated links weight each gene; seven convolutions and two dense layers follow.
+@estimator
+class DRGCN(BinaryModel):
+    """DR-GCN: propagated gene-cancer links weight each gene, and a CNN follows.
 
     Parameters
     ----------
-    network : from `read_network`.
-    gene_disease : from `read_gene_disease`, or lists of genes by cohort name.
-    graph : `none` and `shuffled` are the controls.
-    direction : `auto` follows the network's file.
-    degree : which degree normalises a directed graph.
-    cancer_type : whether the cohort joins the covariates at the last dense layer.
-    hidden : units in the first dense layer.
-    dropout : the share of them dropped in each training step.
-    hidden_l2 : the penalty on that layer's squared weights, as a mean over its units.
+    network : GeneNetwork, optional
+        The gene network that the links spread over, from `read_network`.
+    gene_disease : dict of str to list of str, optional
+        The genes linked to each cancer: from `read_gene_disease`, or by cohort name.
+    graph : {"network", "shuffled", "none"}
+        "shuffled" and "none" are the controls.
+    direction : {"auto", "directed", "undirected"}
+        "auto" follows the network's file.
+    degree : {"in", "out"}
+        Which degree normalises a directed graph.
+    cancer_type : bool
+        Whether the cohort joins the covariates at the last dense layer.
+    hidden : int
+        Units in the first dense layer.
+    dropout : float
+        The share of them that is dropped in each training step.
+    hidden_l2 : float
+        The penalty on that layer's squared weights, as a mean over its units.
+    learning_rate : float
+        Adam's step size.
+    batch_size : int
+        The most patients in one step.
+    epochs : int
+        The most epochs with `early_stopping`, and the exact number without.
+    early_stopping : bool
+        Choose the number of epochs on the fifth of the patients that also calibrates.
+    patience : int
+        The epochs without improvement after which that search ends.
+    device : {"auto", "cpu", "cuda"}
+        Where the network is trained.
+
+    Attributes
+    ----------
+    weights_ : dict of str to ndarray
+        The trained weights, by layer.
     """
 
     network: GeneNetwork | None = None
@@ -56,12 +82,23 @@ class DRGCN(Network, PooledGeneModel):
     hidden: int = 64
     dropout: float = 0.1
     hidden_l2: float = 2.5
+    learning_rate: float = 0.005
     batch_size: int = 256
     epochs: int = 20
+    early_stopping: bool = True
     patience: int = 3
+    device: Device = "auto"
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = Network.ranges | HIDDEN_RANGES
-    search_space: ClassVar[dict[str, tuple[float, float]]] = {
+    weights_: dict[str, Array] = field(init=False)
+    epochs_: int = field(init=False)
+    stopped_early_: bool = field(init=False)
+    # Which of the genes have any weight, and those weights: (genes, cancers).
+    weighted_: Array = field(init=False)
+    gene_weights_: Array = field(init=False)
+    calibration_: Array = field(init=False)
+
+    ranges: ClassVar[Ranges] = BinaryModel.ranges | TRAINING_RANGES | HIDDEN_RANGES
+    search_space: ClassVar[Ranges] = {
         "hidden_l2": (0.25, 50.0),
         "learning_rate": (0.001, 0.02),
         "dropout": (0.02, 0.5),
@@ -74,6 +111,22 @@ class DRGCN(Network, PooledGeneModel):
                 "DR-GCN needs a network and gene-cancer links. Give --network and --gene-disease, "
                 "or choose another --model."
             )
+
+    def check_cohort(self, cohort: Cohort) -> None:
+        self.gene_weights(cohort.genes, list(cohort.label_counts().index))
+
+    def describe(self) -> str:
+        spread = "that were not propagated"
+        if self.network and self.graph != "none":
+            shuffling = ", shuffled" if self.graph == "shuffled" else ""
+            spread = f"propagated over {self.network.name}{shuffling}"
+        clinical = [*(["cancer type"] if self.cancer_type else []), *(self.covariates or ())]
+        joined = f", joined at the last layer by {listed(clinical)}" if clinical else ""
+        return (
+            f"DR-GCN, which weights expression by gene-cancer links {spread} and passes it through "
+            f"seven convolutions and two dense layers{joined}, with probabilities calibrated on a "
+            "held-out fifth of the training patients"
+        )
 
     def gene_weights(self, genes: list[str], cohorts: list[str]) -> pd.DataFrame:
         """The paper's `H`, genes x cancers, for the genes that it gives any weight."""
@@ -97,7 +150,7 @@ class DRGCN(Network, PooledGeneModel):
                 )
             links[place[place >= 0], column] = 1
         if self.graph == "shuffled":
-            adjacency = shuffled(adjacency, np.random.default_rng([self.random_state, 1]))
+            adjacency = shuffled(adjacency, np.random.default_rng([self.random_state or 0, 1]))
         if self.graph != "none":
             links = propagate_directed(adjacency, links, self.degree)
         return pd.DataFrame(links, genes, cohorts)[links.any(axis=1)]
@@ -110,21 +163,14 @@ class DRGCN(Network, PooledGeneModel):
         hidden = flat @ weights["hidden"].T / flat.shape[1] ** 0.5 + weights["hidden_bias"]
         return dropout(functional.leaky_relu(hidden, LEAK), self.dropout, rng) * weights["output"]
 
-    def _forward(
-        self, weights: Weights, flat: Tensor, clinical: Tensor, rng: np.random.Generator | None
-    ) -> Values:
-        """The difference of the two softmax inputs, which is the log odds."""
-        genes = self._nodes(weights, flat, rng).sum(dim=1)
-        return genes + clinical @ weights["clinical"] + weights["intercept"]
-
-    def _fit(self, X: pd.DataFrame, cohort: Array, labels: Array) -> None:
-        scores = self._fit_genes(X, cohort)
-        links = self.gene_weights(self.genes_, self.cohorts_)
-        self.weighted_ = pd.Index(self.genes_).get_indexer(links.index)
+    def _fit(self, training: Training) -> None:
+        scores, labels = training.inputs.genes, training.labels
+        links = self.gene_weights(self.used_genes, self.cohorts_)
+        self.weighted_ = pd.Index(self.used_genes).get_indexer(links.index)
         scaled = links / (links**2).to_numpy().mean() ** 0.5
         self.gene_weights_ = np.ascontiguousarray(scaled, np.float32)  # as it is once loaded
-        terms = self._clinical_terms(X, cohort, cancer_type=self.cancer_type)
-        device, rng = choose_device(self.device), np.random.default_rng(self.random_state)
+        terms = self._clinical_terms(training.inputs, cancer_type=self.cancer_type)
+        device, rng = choose_device(self.device), np.random.default_rng(self.seed_)
         expression, gene_weights, clinical = (
             torch.tensor(np.ascontiguousarray(x), dtype=torch.float32, device=device)
             for x in (scores[:, self.weighted_], self.gene_weights_, terms)
@@ -134,7 +180,9 @@ class DRGCN(Network, PooledGeneModel):
 
         def forward(weights: Weights, rows: Array, rng: np.random.Generator | None) -> Values:
             flat = convolve(weights, expression, gene_weights, rows)
-            return self._forward(weights, flat, take_rows(clinical, rows), rng)
+            # The difference of the two softmax inputs is the log odds.
+            genes = self._nodes(weights, flat, rng).sum(dim=1)
+            return genes + take_rows(clinical, rows) @ weights["clinical"] + weights["intercept"]
 
         def trainer(rows: Array) -> Trainer:
             start = fit_logistic(terms[rows], labels[rows])
@@ -151,8 +199,10 @@ class DRGCN(Network, PooledGeneModel):
                 device,
             )
 
-        held, logits = self._train(trainer, Outcome.of_labels(labels, cohort), rng, validate=True)
-        self.calibration_ = platt(logits, logits, labels[held], _CALIBRATION_L2)
+        trained = train_network(self, trainer, training.outcome, rng, validate=True)
+        self.weights_, self.epochs_ = trained.weights, trained.epochs
+        self.stopped_early_, logits = trained.stopped_early, trained.outputs
+        self.calibration_ = platt(logits, logits, labels[trained.rows], _CALIBRATION_L2)
         # New patients are normalised by the training patients, never by each other.
         weights = {
             name: torch.from_numpy(value).to(device) for name, value in self.weights_.items()
@@ -160,28 +210,27 @@ class DRGCN(Network, PooledGeneModel):
         flat = convolve(weights, expression, gene_weights, np.arange(len(labels))).cpu().numpy()
         self.weights_ |= {"mean": flat.mean(axis=0), "variance": flat.var(axis=0)}
 
-    def _logit(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
-        scores = self._gene_scores(X, cohort, reading)[:, self.weighted_]
-        terms = self._clinical_terms(X, cohort, cancer_type=self.cancer_type)
-        expression, gene_weights, clinical = (
-            torch.tensor(x, dtype=torch.float64) for x in (scores, self.gene_weights_, terms)
-        )
-        weights = as_tensors(self.weights_, torch.float64)  # so that no risk depends on its batch
-        flat = convolve(weights, expression, gene_weights, np.arange(len(X)))
-        logits = self._forward(weights, flat, clinical, None).numpy()
+    def _clinical_score(self, inputs: ModelInputs) -> Array:
+        terms = self._clinical_terms(inputs, cancer_type=self.cancer_type)
+        logits = terms @ self.weights_["clinical"].astype(float) + self.weights_["intercept"]
         return np.asarray(self.calibration_[0] + (1 + self.calibration_[1]) * logits)
 
+    def _gene_score(self, inputs: ModelInputs) -> Array:
+        # In float64, so that no risk depends on its batch.
+        expression = torch.tensor(inputs.genes[:, self.weighted_], dtype=torch.float64)
+        return np.asarray(self._calibrated_nodes(expression.contiguous()).sum(dim=1).numpy())
+
     def _calibrated_nodes(self, expression: Tensor) -> Values:
-        weights, rows = as_tensors(self.weights_), np.arange(len(expression))
-        flat = convolve(weights, expression, torch.tensor(self.gene_weights_), rows)
+        weights, rows = as_tensors(self.weights_, expression.dtype), np.arange(len(expression))
+        flat = convolve(weights, expression, expression.new_tensor(self.gene_weights_), rows)
         return self._nodes(weights, flat, None) * float(1 + self.calibration_[1])
 
-    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
-        own, parts = scaled[:, self.weighted_], np.zeros_like(scaled)
+    def attribute(self, inputs: ModelInputs) -> Array:
+        own, parts = inputs.genes[:, self.weighted_], np.zeros_like(inputs.genes)
         score = differentiated(lambda point: self._calibrated_nodes(point).sum(dim=1))
         parts[:, self.weighted_] = own * mean_gradient(score, 0 * own, own)
         return parts
 
-    def hidden_nodes(self, X: pd.DataFrame, scaled: Array) -> pd.DataFrame:
-        nodes = self._calibrated_nodes(torch.tensor(scaled[:, self.weighted_]))
-        return numbered(nodes.numpy(), X, "node")
+    def hidden_nodes(self, inputs: ModelInputs) -> pd.DataFrame:
+        nodes = self._calibrated_nodes(torch.tensor(inputs.genes[:, self.weighted_]))
+        return inputs.numbered(nodes.numpy(), "node")

@@ -1,52 +1,84 @@
 """Logistic regression: on cancer type and covariates, and with genes too."""
 
-from dataclasses import dataclass
+from dataclasses import field
 from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 
+from oncograph.errors import listed
 from oncograph.models.binary.base import BinaryModel, fit_logistic
-from oncograph.models.binary.gene_model import PooledGeneModel
-from oncograph.models.reading import Reading
+from oncograph.models.inputs import ModelInputs, Training
+from oncograph.models.parameters import Ranges, estimator
 from oncograph.stats.outcome import Array
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+def _linear(coefficients: Array, terms: Array) -> Array:
+    # A plain sum gives equal patients exactly equal scores, which a BLAS product may not.
+    slopes = coefficients[1 : 1 + terms.shape[1]]
+    return np.asarray(coefficients[0] + (terms * slopes).sum(axis=1))
+
+
+@estimator
 class ClinicalLogistic(BinaryModel):
-    """Cancer type and the covariates. With `covariates=[]` it is the `cancer-type` baseline."""
+    """Logistic regression on cancer type and the covariates.
 
-    def _fit(self, X: pd.DataFrame, cohort: Array, labels: Array) -> None:
-        self.coefficients_ = fit_logistic(self._clinical_terms(X, cohort), labels)
+    With `covariates=[]` it is the `cancer-type` baseline. It reads no genes, so the parameters
+    about them have no effect.
+    """
 
-    def _logit(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
-        # A plain sum gives equal patients exactly equal scores, which a BLAS product may not.
-        terms = self._clinical_terms(X, cohort) * self.coefficients_[1:]
-        return np.asarray(self.coefficients_[0] + terms.sum(axis=1))
+    coefficients_: Array = field(init=False)
+
+    @property
+    def family(self) -> str:
+        return "clinical"
+
+    @property
+    def uses_genes(self) -> bool:
+        return False
+
+    def describe(self) -> str:
+        return f"logistic regression on {listed(['cancer type', *(self.covariates or ())])}"
+
+    def _fit(self, training: Training) -> None:
+        self.coefficients_ = fit_logistic(self._clinical_terms(training.inputs), training.labels)
+
+    def _clinical_score(self, inputs: ModelInputs) -> Array:
+        return _linear(self.coefficients_, self._clinical_terms(inputs))
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class GeneLogistic(PooledGeneModel):
-    """Cancer type, covariates and all genes. `l2` is the ridge on genes scaled to length 1."""
+@estimator
+class GeneLogistic(BinaryModel):
+    """Ridge logistic regression on cancer type, the covariates and all genes.
+
+    Parameters
+    ----------
+    l2 : float
+        The ridge penalty on the genes, once a patient's genes are scaled to length 1.
+    """
 
     l2: float = 1.0
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = {"l2": (1e-6, 1e9)}
-    search_space: ClassVar[dict[str, tuple[float, float]]] = {"l2": (0.05, 20.0)}
+    coefficients_: Array = field(init=False)
 
-    def _design(self, X: pd.DataFrame, cohort: Array, scores: Array) -> Array:
-        shrunk = scores / (self.l2 * scores.shape[1]) ** 0.5
-        return np.hstack([self._clinical_terms(X, cohort), shrunk])
+    ranges: ClassVar[Ranges] = BinaryModel.ranges | {"l2": (1e-6, 1e9)}
+    search_space: ClassVar[Ranges] = {"l2": (0.05, 20.0)}
 
-    def _fit(self, X: pd.DataFrame, cohort: Array, labels: Array) -> None:
-        self.coefficients_ = fit_logistic(
-            self._design(X, cohort, self._fit_genes(X, cohort)), labels
-        )
+    def describe(self) -> str:
+        inputs = listed(["all genes", "cancer type", *(self.covariates or ())])
+        return f"ridge logistic regression on {inputs}"
 
-    def _logit(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
-        design = self._design(X, cohort, self._gene_scores(X, cohort, reading))
-        return np.asarray(self.coefficients_[0] + design @ self.coefficients_[1:])
+    @property
+    def _shrinkage(self) -> float:
+        return float((self.l2 * len(self.used_genes)) ** 0.5)
 
-    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
-        genes = scaled.shape[1]
-        return np.asarray(scaled * (self.coefficients_[-genes:] / (self.l2 * genes) ** 0.5))
+    def _fit(self, training: Training) -> None:
+        inputs = training.inputs
+        design = np.hstack([self._clinical_terms(inputs), inputs.genes / self._shrinkage])
+        self.coefficients_ = fit_logistic(design, training.labels)
+
+    def _clinical_score(self, inputs: ModelInputs) -> Array:
+        return _linear(self.coefficients_, self._clinical_terms(inputs))
+
+    @property
+    def gene_effects(self) -> Array:
+        return self.coefficients_[-len(self.used_genes) :] / self._shrinkage

@@ -6,17 +6,17 @@ Cancer t's gene scores are `g_t = f_t + f_c`, a specific and a common part. Both
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import field
 from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 from scipy.special import logit
 
-from oncograph.models.binary.gene_model import PooledGeneModel
-from oncograph.models.reading import Reading
+from oncograph.models.binary.base import BinaryModel
+from oncograph.models.inputs import ModelInputs, Training
+from oncograph.models.parameters import Ranges, estimator
 from oncograph.stats.binary import platt
-from oncograph.stats.outcome import Array, Outcome
+from oncograph.stats.outcome import Array
 
 # A fitted model for one cancer, as arrays.
 Learned = dict[str, Array]
@@ -63,29 +63,33 @@ def solve(
     return specific, common
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class MultitaskModel(PooledGeneModel):
+@estimator
+class MultitaskModel(BinaryModel):
     """A model for each cancer, on genes alone, calibrated around that cancer's share of positives.
 
     Parameters
     ----------
-    genes : sets the L1 penalties, so that about this many genes are specific and as many common.
-    alpha : the weight that the method gives its graph term (NetML) or its fit (NetSML).
+    genes : int
+        Sets the L1 penalties, so that about this many genes are specific and as many common.
+    alpha : float
+        The weight that the method gives its graph term (NetML) or its fit (NetSML).
     """
 
     covariates: Sequence[str] | None = ()
     genes: int = 100
     alpha: float = 0.1
-    random_state: int = 0
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = {
-        "genes": (1, 1_000_000),
-        "alpha": (1e-6, 0.2),
-        "random_state": (0, 2**32 - 1),
-    }
-    search_space: ClassVar[dict[str, tuple[float, float]]] = {"genes": (10, 500)}
+    models_: list[Learned | None] = field(init=False)
+    base_logits_: Array = field(init=False)
+    calibration_: Array = field(init=False)
 
-    def _learn(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
+    ranges: ClassVar[Ranges] = BinaryModel.ranges | {"genes": (1, 1_000_000), "alpha": (1e-6, 0.2)}
+    search_space: ClassVar[Ranges] = {"genes": (10, 500)}
+
+    def describe(self) -> str:
+        return f"{type(self).__name__} (Wang et al. 2020) on genes alone, fitted for each cancer"
+
+    def _learn_tasks(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
         """From each cancer's (patients, genes) scores and labels, both classes present."""
         raise NotImplementedError
 
@@ -100,10 +104,10 @@ class MultitaskModel(PooledGeneModel):
         places = range(len(self.cohorts_))
         usable = [place for place in places if len(np.unique(labels[cohort == place])) == 2]
         tasks = [(x[cohort == place], labels[cohort == place]) for place in usable]
-        learned = dict(zip(usable, self._learn(tasks) if tasks else [], strict=True))
+        learned = dict(zip(usable, self._learn_tasks(tasks) if tasks else [], strict=True))
         return [learned.get(place) for place in places]
 
-    def _judges(
+    def _weighted_models(
         self, models: list[Learned | None], cohort: Array
     ) -> Iterator[tuple[Learned, Array, Array]]:
         """Each model, its patients and its weight. A cancer that was left out gets the mean."""
@@ -114,21 +118,20 @@ class MultitaskModel(PooledGeneModel):
 
     def _decisions(self, models: list[Learned | None], x: Array, cohort: Array) -> Array:
         decisions = np.zeros(len(x))
-        for learned, rows, share in self._judges(models, cohort):
+        for learned, rows, share in self._weighted_models(models, cohort):
             decisions[rows] += share * self._decide(learned, x[rows].astype(float))
         return decisions
 
-    def attribute(self, X: pd.DataFrame, scaled: Array) -> Array:
-        parts = np.zeros(scaled.shape)
-        for learned, rows, share in self._judges(self.models_, self._cohort_of(X)):
+    def attribute(self, inputs: ModelInputs) -> Array:
+        scaled, parts = inputs.genes, np.zeros(inputs.genes.shape)
+        for learned, rows, share in self._weighted_models(self.models_, inputs.cohort):
             parts[rows] += share[:, None] * self._shares(learned, scaled[rows].astype(float))
         return np.asarray(self.calibration_[1] * parts)
 
-    def _fit(self, X: pd.DataFrame, cohort: Array, labels: Array) -> None:
-        x = self._fit_genes(X, cohort)
-        order = Outcome.of_labels(labels, cohort).dealing_order(
-            np.random.default_rng(self.random_state)
-        )
+    def _fit(self, training: Training) -> None:
+        x = np.ascontiguousarray(training.inputs.genes)
+        cohort, labels = training.inputs.cohort, training.labels
+        order = training.outcome.stratified_order(np.random.default_rng(self.seed_))
         fold, held_out = np.argsort(order) % _CALIBRATION_FOLDS, np.zeros(len(x))
         for test in (fold == number for number in range(_CALIBRATION_FOLDS)):
             models = self._learn_all(x[~test], cohort[~test], labels[~test])
@@ -142,7 +145,9 @@ class MultitaskModel(PooledGeneModel):
         # Calibration may flatten the method's ranking, but never turns it round.
         self.calibration_ = np.array([intercept, max(slope, 0.01) / spread])
 
-    def _logit(self, X: pd.DataFrame, cohort: Array, reading: Reading | None) -> Array:
-        decisions = self._decisions(self.models_, self._gene_scores(X, cohort, reading), cohort)
-        intercept, slope = self.calibration_
-        return np.asarray(self.base_logits_[cohort] + intercept + slope * decisions)
+    def _clinical_score(self, inputs: ModelInputs) -> Array:
+        return np.asarray(self.base_logits_[inputs.cohort] + self.calibration_[0])
+
+    def _gene_score(self, inputs: ModelInputs) -> Array:
+        decisions = self._decisions(self.models_, inputs.genes, inputs.cohort)
+        return np.asarray(self.calibration_[1] * decisions)

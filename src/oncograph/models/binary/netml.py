@@ -1,7 +1,5 @@
 """NetML: genes chosen under a co-expression graph, then an SVM for each cancer."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
@@ -14,6 +12,7 @@ from oncograph.models.binary.multitask import (
     penalties,
     solve,
 )
+from oncograph.models.parameters import estimator
 from oncograph.stats.outcome import Array
 
 # The graph is complete, so it is built only among the genes that come closest to being chosen.
@@ -30,11 +29,15 @@ def normalised_laplacian(x: Array) -> Array:
     return np.asarray(np.eye(len(weights)) - scale[:, None] * weights * scale)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@estimator
 class NetML(MultitaskModel):
-    """`Q_t = alpha L_t + (1 - alpha) I` and `b_t = (1 - alpha) y_t`; `y_t` holds correlations."""
+    """NetML: genes chosen over each cancer's correlation graph, then an SVM for each cancer.
 
-    def _learn(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
+    Its objective has `Q_t = alpha L_t + (1 - alpha) I` and `b_t = (1 - alpha) y_t`, where `y_t`
+    holds the genes' correlations with the label. It uses no covariates.
+    """
+
+    def _learn_tasks(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
         b = (1 - self.alpha) * np.array([label_correlation(x, labels) for x, labels in tasks])
         specific_l1, common_l1 = penalties(b, self.genes)
         pull = np.vstack([b / (specific_l1[:, None] + 1e-12), b.sum(axis=0) / (common_l1 + 1e-12)])

@@ -1,7 +1,6 @@
 """NetSML: labels spread over the bipartite graph of genes and patients."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from oncograph.models.binary.multitask import (
     penalties,
     solve,
 )
+from oncograph.models.parameters import estimator
 from oncograph.stats.outcome import Array
 
 
@@ -21,9 +21,11 @@ def bipartite(x: Array, gene_degree: Array) -> Array:
     return np.asarray(x / np.sqrt(patient_degree) / np.sqrt(gene_degree))
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@estimator
 class NetSML(MultitaskModel):
-    """The best patient scores are `u = (S' g + alpha labels) / (1 + alpha)`, with labels of +-1.
+    """NetSML: labels spread over the graph of genes and patients. It uses no covariates.
+
+    The best patient scores are `u = (S' g + alpha labels) / (1 + alpha)`, with labels of +-1.
 
     Putting that in leaves `Q = (1 + alpha) I - S S' / (1 + alpha)` and
     `b = alpha (y + S labels / (1 + alpha))`. A new patient has label 0, and is scored alone.
@@ -31,7 +33,7 @@ class NetSML(MultitaskModel):
 
     alpha: float = 0.01
 
-    def _learn(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
+    def _learn_tasks(self, tasks: list[tuple[Array, Array]]) -> list[Learned]:
         ridge = 1 + self.alpha
 
         def product(s: Array) -> Callable[[Array], Array]:

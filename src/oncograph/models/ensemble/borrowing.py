@@ -16,9 +16,9 @@ from oncograph.cohort.sources import Paths, Source, as_paths, cohort_name
 from oncograph.errors import InputError
 from oncograph.io.expression import is_one_cohort
 from oncograph.io.public.names import expanded, on_disk, public
-from oncograph.models.columns import gene_values
-from oncograph.models.ensemble.core import LEAST_SHARED_GENES, Borrowed
+from oncograph.models.ensemble.blocks import LEAST_SHARED_GENES, Borrowed
 from oncograph.models.ensemble.survival import Ensemble
+from oncograph.models.preprocessing.columns import gene_values
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import midranks
 

@@ -3,13 +3,13 @@
 The constants were chosen once, on development splits of TCGA, and are the same for every cohort.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from oncograph.cohort.covariates import recognised_name
-from oncograph.models.columns import CovariateEncoder
+from oncograph.models.preprocessing.covariates import CovariateEncoder
 from oncograph.stats.bayes import Prior
 from oncograph.stats.outcome import Array
 
@@ -41,7 +41,7 @@ class ClinicalDesign:
         cls, encoder: CovariateEncoder, covariates: Array, *, survival: bool
     ) -> "ClinicalDesign":
         spread = covariates.std(axis=0)
-        kinds = [recognised_name(term) or "" for term in encoder.terms]
+        kinds = [encoder.kinds.get(name, "") for name in encoder.sources]
         return cls(covariates.mean(axis=0), np.where(spread > 1e-9, spread, 1), kinds, survival)
 
     def standard(self, covariates: Array) -> Array:
@@ -91,21 +91,32 @@ class ClinicalDesign:
         return priors
 
 
-def gene_prior(components: Array, extent: Array, sources: int, strength: float) -> Prior:
-    """For the principal components, then any borrowed scores: their mean first, then each one.
+def _scaled_prior(mean: Array, sd: Array) -> Callable[[float], Prior]:
+    return lambda strength: Prior(min(strength, 1) * mean, np.diag(strength * sd))
 
-    Genes that go with advanced disease are expected to go with the outcome: the components' prior
-    mean is a share of their ridge fit to `extent`, which uses no outcome.
+
+def component_prior(components: Array, extent: Array) -> Callable[[float], Prior]:
+    """Genes that go with advanced disease are expected to go with the outcome.
+
+    The components' prior mean is a share of their ridge fit to `extent`, which uses no outcome.
     """
     count = components.shape[1]
     guided = np.linalg.solve(components.T @ components + np.eye(count), components.T @ extent)
-    mean, sd = _GUIDANCE * guided, np.full(count, _COMPONENT_SD)
-    if sources:
-        mean = np.concatenate([mean, [_BORROWED], np.zeros(sources)])
-        sd = np.concatenate([sd, [_BORROWED_SD], np.full(sources, _SOURCE_SD)])
-    return Prior(min(strength, 1) * mean, np.diag(strength * sd))
+    return _scaled_prior(_GUIDANCE * guided, np.full(count, _COMPONENT_SD))
 
 
-def joint(clinical: Prior, genes: Prior, odds: float) -> Prior:
-    mean = np.concatenate([clinical.mean, genes.mean])
-    return Prior(mean, block_diag(clinical.root, genes.root), clinical.weight * odds)
+def borrowed_prior(lenders: int) -> Callable[[float], Prior]:
+    """For the lenders' mean score, and then for each one's."""
+    mean = np.append(_BORROWED, np.zeros(lenders))
+    return _scaled_prior(mean, np.append(_BORROWED_SD, np.full(lenders, _SOURCE_SD)))
+
+
+def screened_prior(strength: float) -> Prior:
+    """The screened score is on the scale of its effect already, in every member."""
+    return Prior(np.zeros(1), np.ones((1, 1)))
+
+
+def joint(clinical: Prior, blocks: list[Prior], odds: float) -> Prior:
+    mean = np.concatenate([one.mean for one in (clinical, *blocks)])
+    root = block_diag(*(one.root for one in (clinical, *blocks)))
+    return Prior(mean, root, clinical.weight * odds)

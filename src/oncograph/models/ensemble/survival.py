@@ -1,69 +1,62 @@
 """The ensemble for survival."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
-from oncograph.cohort.scale import CENTRED
-from oncograph.models.columns import as_table
-from oncograph.models.ensemble.core import EnsembleCore
-from oncograph.models.reading import Reading
-from oncograph.models.survival.gene_model import GeneModel
+from oncograph.models.ensemble.core import ENSEMBLE_RANGES, EnsembleMixin
+from oncograph.models.inputs import Training
+from oncograph.models.parameters import Ranges, estimator
+from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.cox import PartialLikelihood
-from oncograph.stats.outcome import Array, Outcome
-
-# On the log2 scale. Genes that vary more are measured more surely, up to about here.
-_FULL_WEIGHT_SD = 2.0
+from oncograph.stats.outcome import Array
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class Ensemble(EnsembleCore, GeneModel):
-    """The default survival model.
+@estimator
+class Ensemble(EnsembleMixin, SurvivalModel):  # type: ignore[override]
+    """The default survival model: a Bayesian average of linear Cox models.
+
+    Its members differ in how much they expect of the genes and of the covariates, and each is
+    weighted by how well it explains the training patients.
 
     Parameters
     ----------
-    early_weight : an event counts as the number at risk to this power. What was measured at
-        diagnosis says most about the events that come soon after.
+    early_weight : float
+        An event counts as the number at risk to this power. What was measured at diagnosis says
+        most about the events that come soon after.
     """
 
     early_weight: float = 0.5
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = EnsembleCore.ranges | {
-        "early_weight": (0, 4)
-    }
+    ranges: ClassVar[Ranges] = SurvivalModel.ranges | ENSEMBLE_RANGES | {"early_weight": (0, 4)}
 
-    def _fit(self, X: pd.DataFrame, covariates: Array, outcome: Outcome) -> Array:
-        scores, scaler = self._fit_genes(X)[1].T, self.scaler_
-        weights = np.minimum(scaler.sd, _FULL_WEIGHT_SD)
-        if scaler.units in CENTRED:
-            weights = np.ones(len(weights))
-        emphasis = np.maximum(outcome.at_risk(outcome.time), 1) ** self.early_weight
-        likelihood = PartialLikelihood(
-            outcome, self.ties, emphasis / emphasis[outcome.event].mean()
-        )
-        design = self._fit_members(
-            likelihood, covariates, None, scores, scaler.genes, weights, id(scaler)
-        )
-        return np.asarray(design @ self.posterior_.mean)
+    def _event_weights(self, training: Training) -> Array:
+        """They average 1 in each cohort, whatever its size and time unit."""
+        weights = np.ones(len(training.outcome))
+        for cohort in range(len(self.cohorts_)):
+            rows = training.inputs.cohort == cohort
+            if (own := training.outcome[rows]).event.any():
+                emphasis = np.maximum(own.at_risk(own.time), 1) ** self.early_weight
+                weights[rows] = emphasis / emphasis[own.event].mean()
+        return weights
 
-    def _columns(self, logs: Array, covariates: Array) -> Array:
-        genes = self._gene_columns_of(self.scaler_.scale(logs, "normal-scores").T)
-        return np.hstack([self.clinical_.columns(covariates), genes])
+    def _fit(self, training: Training) -> None:
+        likelihood = PartialLikelihood(training.outcome, self.ties, self._event_weights(training))
+        weights = self.preprocessor_.reliability if self.preprocessor_ else np.empty(0)
+        self._fit_members(self, training, likelihood, weights)
 
-    def _risk_from_logs(self, logs: Array, covariates: Array) -> Array:
-        return np.asarray(self._columns(logs, covariates) @ self.posterior_.mean)
-
-    def _design(self, X: pd.DataFrame, reading: Reading | None) -> Array:
-        check_is_fitted(self, "cuts_")
-        X = as_table(X)
-        return self._columns(self._lined_up(X, self.scaler_, reading), self.encoder_.transform(X))
-
-    def _to_risk(self, score: Array) -> Array:
-        return score - self.mean_risk_
+    def _fitting_details(self) -> list[str]:
+        if not self.early_weight:
+            return []
+        return [f"Events were weighted by the number at risk to the power {self.early_weight}."]
 
     def gene_coefficients(self) -> pd.Series:
-        """The log hazard for one unit of each gene's normal score."""
-        return pd.Series(self._gene_effects, self.scaler_.genes)
+        """The log hazard for one unit of each gene's normal score.
+
+        Returns
+        -------
+        pandas.Series
+            By gene.
+        """
+        return pd.Series(self.gene_effects, self.used_genes)

@@ -1,6 +1,6 @@
 """The Cox model on covariates alone: the mark that genes have to beat."""
 
-from dataclasses import dataclass
+from dataclasses import field
 from typing import ClassVar
 
 import numpy as np
@@ -9,39 +9,61 @@ from scipy.special import ndtr
 from sklearn.utils.validation import check_is_fitted
 
 from oncograph.errors import FitError
-from oncograph.models.reading import Reading
+from oncograph.models.inputs import ModelInputs, Training
+from oncograph.models.parameters import Ranges, estimator
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.curves import Z_95
-from oncograph.stats.outcome import Array, Outcome
-from oncograph.stats.regression import fit_cox
+from oncograph.stats.outcome import Array
+from oncograph.stats.regression import CoxFit, fit_cox
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@estimator
 class ClinicalCox(SurvivalModel):
     """Cox regression on the covariates, with unknown values set to the training mean.
 
-    `l2` is a ridge penalty on the standardised coefficients. At 0 the fit equals R's `coxph`.
+    It reads no genes, so the parameters about them have no effect.
+
+    Parameters
+    ----------
+    l2 : float
+        A ridge penalty on the standardised coefficients. At 0 the fit equals R's `coxph`.
     """
 
     l2: float = 0.0
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = {"l2": (0, 1e9)}
+    cox_: CoxFit = field(init=False)
 
-    def _fit(self, X: pd.DataFrame, covariates: Array, outcome: Outcome) -> Array:
-        if not covariates.shape[1]:
+    ranges: ClassVar[Ranges] = SurvivalModel.ranges | {"l2": (0, 1e9)}
+
+    @property
+    def family(self) -> str:
+        return "clinical"
+
+    @property
+    def uses_genes(self) -> bool:
+        return False
+
+    def describe(self) -> str:
+        return f"{'ridge ' if self.l2 else ''}Cox regression on the covariates"
+
+    def _fit(self, training: Training) -> None:
+        if not self.encoder_.terms:
             raise FitError("The clinical model has no covariate. Name some with --covariates.")
-        self.cox_ = fit_cox(covariates, outcome, self.ties, self.l2)
-        return self._risk(X, covariates, None)
+        self.cox_ = fit_cox(training.inputs.covariates, training.outcome, self.ties, self.l2)
 
-    def _risk(self, X: pd.DataFrame, covariates: Array, reading: Reading | None) -> Array:
-        return np.asarray((covariates * self.cox_.coefficients).sum(axis=1))
+    def _clinical_score(self, inputs: ModelInputs) -> Array:
+        return np.asarray((inputs.covariates * self.cox_.coefficients).sum(axis=1))
 
     def hazard_ratios(self) -> pd.DataFrame:
         """Each term's hazard ratio for one unit, with Wald's 95% interval and p-value.
 
-        A term that the others already determine has NaN throughout.
+        Returns
+        -------
+        DataFrame
+            The columns `covariate`, `hazard_ratio`, `ci_low`, `ci_high` and `p`. A term that the
+            others already determine has NaN throughout.
         """
-        check_is_fitted(self, "cox_")
+        check_is_fitted(self)
         error = np.sqrt(np.diag(self.cox_.covariance))
         beta = np.where(np.isnan(error), np.nan, self.cox_.coefficients)
         with np.errstate(over="ignore"):

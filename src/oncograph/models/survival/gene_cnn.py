@@ -1,7 +1,7 @@
 """The paper's control that swaps the graph for an image."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import field
 from typing import Literal
 
 import numpy as np
@@ -9,21 +9,35 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from oncograph.models.inputs import Training
 from oncograph.models.layers import Parameter, Values, Weights, product, take_rows, typed_as
-from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
+from oncograph.models.parameters import estimator
+from oncograph.models.survival.network import FILTER_BIAS, CoxNetwork
 from oncograph.stats.outcome import Array
 
 _KERNEL = 5
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class GeneCNN(HiddenLayerCox):
+@estimator
+class GeneCNN(CoxNetwork):
     """One 5x5 filter and 2x2 max pooling over the genes, laid out row by row in a square.
 
-    `layout` orders them at random, or along the chromosomes. Spare pixels are zero.
+    Parameters
+    ----------
+    layout : {"random", "chromosomal"}
+        The order of the genes in the square. Spare pixels are zero.
     """
 
     layout: Literal["random", "chromosomal"] = "chromosomal"
+
+    order_: Array = field(init=False)
+
+    @property
+    def family(self) -> str:
+        return "cnn"
+
+    def describe(self) -> str:
+        return f"a Cox network with a 5x5 convolution over a {self.layout} square of the genes"
 
     @property
     def _side(self) -> int:
@@ -32,12 +46,12 @@ class GeneCNN(HiddenLayerCox):
     def _exact(self, values: Array) -> Values:
         return torch.from_numpy(super()._exact(values))
 
-    def _fit_features(self, logs: Array, scaled: Array) -> Array:
+    def _fit_features(self, training: Training) -> Array:
         if self.layout == "random":
-            self.order_ = np.random.default_rng([self.random_state, 1]).permutation(len(scaled))
+            self.order_ = np.random.default_rng([self.seed_, 1]).permutation(len(self.used_genes))
         else:
-            self.order_ = self.gene_names.chromosomal_order(self.scaler_.genes)
-        return self._features(scaled)
+            self.order_ = self.gene_names.chromosomal_order(self.used_genes)
+        return super()._fit_features(training)
 
     def _features(self, scaled: Array) -> Array:
         pixels = np.zeros((scaled.shape[1], self._side**2), np.float32)

@@ -1,8 +1,9 @@
 """Surv_GCNN (Ramirez et al. 2021): a graph convolution, pooling, a hidden layer and a Cox layer."""
 
-from dataclasses import dataclass
+from dataclasses import field
 from typing import ClassVar, Literal
 
+import joblib
 import numpy as np
 from scipy import sparse
 
@@ -11,30 +12,41 @@ from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.correlation import correlation_graph
 from oncograph.graph.network import USUAL_DEGREE, GeneNetwork
 from oncograph.graph.operators import propagate, shuffled, union
-from oncograph.models.layers import (
-    Parameter,
-    Values,
-    Weights,
-)
-from oncograph.models.sharing import shared
+from oncograph.models.inputs import Training
+from oncograph.models.layers import Parameter, Values, Weights
+from oncograph.models.parameters import Ranges, estimator
 from oncograph.models.survival.graph_layer import graph_layer, pooled_features
-from oncograph.models.survival.hidden_layer import FILTER_BIAS, HiddenLayerCox
+from oncograph.models.survival.network import FILTER_BIAS, CoxNetwork
 from oncograph.stats.outcome import Array
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class SurvGCNN(HiddenLayerCox):
-    """A graph convolutional Cox network. It also takes the parameters of its base classes.
+@estimator
+class SurvGCNN(CoxNetwork):
+    """Surv_GCNN: a graph convolution, pooling and a hidden layer before the Cox layer.
 
     Parameters
     ----------
-    network : from `read_network`.
-    graph : `auto` is `both` with a network and `correlation` without. `shuffled` is the control:
-        the network, or failing that the correlation graph, with its genes dealt at random.
-    correlation : genes are joined where Spearman's correlation in training is above this.
-    network_degree : a weighted network is cut to its strongest edges, about this many a gene.
-    filters : graph filters.
-    order : 1 is the paper's filter; more takes Chebyshev polynomials up to that order.
+    network : GeneNetwork, optional
+        Known interactions between genes, from `read_network`.
+    graph : {"auto", "correlation", "network", "both", "shuffled"}
+        Which graph joins the genes. "auto" is "both" with a network and "correlation" without.
+        "shuffled" is the control: the network, or failing that the correlation graph, with its
+        genes in random places.
+    correlation : float
+        Genes are joined where Spearman's correlation in the training patients is above this.
+    network_degree : float
+        A weighted network is cut to its strongest edges, about this many for each gene.
+    filters : int
+        The number of graph filters.
+    order : int
+        1 is the paper's filter. More takes Chebyshev polynomials up to that order.
+
+    Attributes
+    ----------
+    adjacency_ : sparse array of shape (genes, genes)
+        The graph among `used_genes`.
+    pairs_ : ndarray of shape (2, pairs)
+        The genes that are pooled together.
     """
 
     network: GeneNetwork | None = None
@@ -44,7 +56,10 @@ class SurvGCNN(HiddenLayerCox):
     filters: int = 1
     order: int = 1
 
-    ranges: ClassVar[dict[str, tuple[float, float]]] = HiddenLayerCox.ranges | {
+    adjacency_: sparse.csr_array = field(init=False)
+    pairs_: Array = field(init=False)
+
+    ranges: ClassVar[Ranges] = CoxNetwork.ranges | {
         "correlation": (0, 1),
         "network_degree": (0.01, 1e6),
         "filters": (1, 64),
@@ -65,35 +80,55 @@ class SurvGCNN(HiddenLayerCox):
         if not isinstance(self.network, GeneNetwork | None):
             raise InputError("network must be what oncograph.read_network returns.")
 
-    def _fit_features(self, logs: Array, scaled: Array) -> Array:
-        network, genes = self.network, id(self.scaler_)
-        graphs = {}
-        if network and self.graph_kind != "correlation":
-            key = ("network", genes, id(network), self.network_degree)
-            graphs[key] = shared(
+    def describe(self) -> str:
+        correlation = f"gene pairs with a Spearman correlation above {self.correlation}"
+        network = f"the network {self.network.name}" if self.network else correlation
+        source = {
+            "correlation": correlation,
+            "network": network,
+            "both": f"the union of {network} and the {correlation}",
+            "shuffled": f"{network}, with the genes shuffled",
+        }[self.graph_kind]
+        return (
+            "Surv_GCNN (Ramirez et al. 2021): a graph convolution, Graclus max pooling and a "
+            f"hidden layer of {self.hidden} units, on a graph of {source}"
+        )
+
+    def _fitting_details(self) -> list[str]:
+        return [f"The graph had {self.adjacency_.nnz // 2:,} edges.", *super()._fitting_details()]
+
+    def _correlation_graph(self, training: Training) -> sparse.csr_array:
+        values, preprocessor = training.inputs.genes.T, self.fitted_preprocessor
+        if len(preprocessor.scalers_) == 1:
+            # Normal scores tie the few most extreme patients, which the paper's graph does not.
+            (scaler,) = preprocessor.scalers_
+            values = scaler.imputed(scaler.logs(preprocessor.aligned(training.X), scaler.units))
+        return correlation_graph(values, self.correlation)
+
+    def _fit_features(self, training: Training) -> Array:
+        graphs: dict[tuple[str, float], sparse.csr_array] = {}
+        if (network := self.network) and self.graph_kind != "correlation":
+            key = (joblib.hash(network), self.network_degree)
+            graphs[key] = training.once(
                 key,
-                lambda: self.gene_names.graph_among(
-                    network, self.scaler_.genes, self.network_degree
-                ),
+                lambda: self.gene_names.graph_among(network, self.used_genes, self.network_degree),
             )
         if self.graph_kind == "both" or not graphs:
-            key = ("correlation", genes, 0, self.correlation)
-            graphs[key] = shared(
-                key, lambda: correlation_graph(self.scaler_.imputed(logs), self.correlation)
-            )
+            key = ("correlation", self.correlation)
+            graphs[key] = training.once(key, lambda: self._correlation_graph(training))
 
         def build() -> tuple[sparse.csr_array, Array, Array]:
-            rng = np.random.default_rng([self.random_state, 1])
+            rng = np.random.default_rng([self.seed_, 1])
             adjacency, *other = graphs.values()
             if other:
                 adjacency = union(adjacency, other[0])
             if self.graph_kind == "shuffled":
                 adjacency = shuffled(adjacency, rng)
-            pairs = graclus_pairs(adjacency, rng)
+            pairs, scaled = graclus_pairs(adjacency, rng), self._scaled(training.inputs.genes)
             return adjacency, pairs, pooled_features(adjacency, pairs, scaled, self.order)
 
-        self.adjacency_, self.pairs_, features = shared(
-            (self.graph_kind, *graphs, self.scaling, self.order, self.random_state), build
+        self.adjacency_, self.pairs_, features = training.once(
+            (self.graph_kind, *graphs, self.order, self.seed_), build
         )
         return features
 

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from oncograph.cohort.scale import CENTRED, UNLOGGED, Units, could_be_unlogged, detect_units
 from oncograph.errors import FitError, InputError
+from oncograph.models.preprocessing.profile import SampleProfile
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import sorted_midranks
 
@@ -74,8 +75,9 @@ class GeneScaler:
     """What the training patients say about each kept gene. Matrices are (genes, patients).
 
     `quantiles` holds evenly spaced training quantiles on the log scale. `library_share` is each
-    gene's mean share of the reads, for counts only. The last three fields sum up the training
-    patients' `departures`.
+    gene's mean share of the reads, for counts only. The next three fields sum up the training
+    patients' `departures`. There is no `profile` for too few genes or patients, nor in a model
+    of format 1 or 2.
     """
 
     genes: list[str]
@@ -90,6 +92,7 @@ class GeneScaler:
     distance_median: float = np.nan
     distance_limit: float = np.inf
     shift_sd: float = np.inf
+    profile: SampleProfile | None = None
 
     @classmethod
     def fit(
@@ -139,6 +142,7 @@ class GeneScaler:
             distance_median=float(np.median(distances)),
             distance_limit=float(limit),
             shift_sd=float(shifts.std()),
+            profile=SampleProfile.fit(logs, scaler.median, scaler.spread),
         ), logs
 
     @property
@@ -146,7 +150,13 @@ class GeneScaler:
         return self.quantiles[:, _KNOTS // 2]
 
     @property
-    def readings(self) -> list[Units]:
+    def spread(self) -> Array:
+        """Half of the range of the middle two thirds: an SD that outliers do not move."""
+        middle = self.quantiles[:, -6] - self.quantiles[:, 5]
+        return np.where(middle > 0, middle, self.highest - self.lowest) / 2
+
+    @property
+    def possible_units(self) -> list[Units]:
         """The scales that new values may be on, the training one first."""
         others: list[Units] = [] if self.units in CENTRED else ["log", "linear"]
         return list(dict.fromkeys([self.units, *others]))
@@ -157,9 +167,8 @@ class GeneScaler:
         They are the medians over genes of the absolute and of the signed difference.
         """
         rows = slice(None, None, max(len(logs) // 2000, 1))
-        spread = self.quantiles[rows, -6] - self.quantiles[rows, 5]
-        spread = np.where(spread > 0, spread, (self.highest - self.lowest)[rows]) / 2
-        away = np.ascontiguousarray(((logs[rows] - self.median[rows, None]) / spread[:, None]).T)
+        away = (logs[rows] - self.median[rows, None]) / self.spread[rows, None]
+        away = np.ascontiguousarray(away.T)
         return _known_medians(np.abs(away)), _known_medians(away)
 
     def logs(self, values: Array, units: Units) -> Array:
@@ -170,17 +179,21 @@ class GeneScaler:
         return _log_scale(values, units, library)
 
     def scale(self, logs: Array, scaling: Scaling) -> Array:
-        """Complete float32 inputs. A missing value counts as typical."""
+        """Complete float32 inputs, less the `typical` ones. A missing value counts as typical."""
         if scaling == "min-max":
-            complete = np.where(np.isnan(logs), self.mean[:, None], logs)
-            return np.asarray(
-                (complete - self.lowest[:, None]) / (self.highest - self.lowest)[:, None]
-            )
+            centred = np.nan_to_num(logs - self.mean[:, None])
+            return np.asarray(centred / (self.highest - self.lowest)[:, None])
         scaled, step = np.empty(logs.shape, np.float32), _CACHED // (logs.shape[1] + 1) + 1
         for start in range(0, len(logs), step):
             rows = slice(start, start + step)
             scaled[rows] = _normal_scores(logs[rows], self.quantiles[rows])
         return scaled
+
+    def typical(self, scaling: Scaling) -> Array:
+        """Where a typical patient lies on the scale: at a normal score of 0, or at the mean."""
+        if scaling == "min-max":
+            return np.asarray((self.mean - self.lowest) / (self.highest - self.lowest))
+        return np.zeros(len(self.genes), np.float32)
 
     def imputed(self, logs: Array) -> Array:
         missing = np.isnan(logs)

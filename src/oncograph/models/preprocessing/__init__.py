@@ -1,0 +1,1 @@
+"""From the columns of `X` to the numbers that a model reads."""

@@ -1,0 +1,202 @@
+"""The one gene preprocessor: expression as measured to model inputs, cohort by cohort."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from oncograph.cohort.genes import GeneTable, shipped_table
+from oncograph.cohort.scale import CENTRED, DESCRIPTIONS, UNLOGGED, Units, detect_units
+from oncograph.errors import InputError, about, examples, listed
+from oncograph.models.preprocessing.columns import gene_columns, gene_values
+from oncograph.models.preprocessing.scaler import FILTER_MEAN, FILTER_SD, GeneScaler, Scaling
+from oncograph.stats.outcome import Array
+
+LEAST_GENE_SHARE = 0.2
+# On the log2 scale. Genes that vary more are measured more surely, up to about here.
+_FULL_WEIGHT_SD = 2.0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Logs, the gene filter, imputation and scaling, learned for each cohort by itself.
+
+    The output is float32, (patients, genes), and 0 for a typical patient. A gene that a cohort
+    lacks or does not express counts as typical there. Methods take `cohort`, a categorical of each
+    patient's training cohort that is missing where there is none; without it there is one cohort.
+
+    Parameters
+    ----------
+    units, gene_filter, gene_table
+        As every model takes them.
+    scaling : {"normal-scores", "min-max"}
+    together : bool
+        Scale all cohorts as one if they are in the same units, which keeps their differences.
+
+    Attributes
+    ----------
+    scalers_ : list of GeneScaler
+        One for each cohort, or one for all.
+    genes_ : list of str
+        The genes that some cohort kept.
+    """
+
+    units: Units | Literal["auto"] = "auto"
+    gene_filter: bool = True
+    gene_table: GeneTable | None = None
+    scaling: Scaling = "normal-scores"
+    together: bool = False
+
+    scalers_: list[GeneScaler] = field(init=False)
+    genes_: list[str] = field(init=False)
+
+    def fit(self, X: pd.DataFrame, y: None = None, cohort: pd.Categorical | None = None) -> Self:
+        self.fit_transform(X, cohort=cohort)
+        return self
+
+    def fit_transform(
+        self, X: pd.DataFrame, y: None = None, cohort: pd.Categorical | None = None
+    ) -> Array:
+        """Every column of `X` must be a gene."""
+        return self.fit_values(gene_values(X, X.columns), X.columns.tolist(), cohort)
+
+    def fit_values(self, values: Array, genes: list[str], cohort: pd.Categorical | None) -> Array:
+        """`fit_transform` for (genes, patients) values."""
+        cohort = pd.Categorical([""] * values.shape[1]) if cohort is None else cohort
+        groups = {name: np.asarray(cohort == name) for name in cohort.categories}
+        if self.together and len({detect_units(values[:, g]) for g in groups.values()}) == 1:
+            groups = {"": np.ones(len(cohort), bool)}
+        self.scalers_, parts = [], []
+        for name, rows in groups.items():
+            own, names = values, genes
+            if not rows.all():
+                own = values.compress(rows, axis=1)  # indexing would lay it out by patient
+                measured = np.flatnonzero(~np.isnan(own).all(axis=1))
+                own, names = own[measured], [genes[row] for row in measured]
+            with about(name):
+                scaler, logs = GeneScaler.fit(own, names, self.units, self.gene_filter)
+            self.scalers_.append(scaler)
+            parts.append(scaler.scale(logs, self.scaling))
+        kept = set().union(*(scaler.genes for scaler in self.scalers_))
+        self.genes_ = [gene for gene in genes if gene in kept]
+        if len(parts) == 1:
+            return parts[0].T
+        scaled = np.zeros((len(self.genes_), len(cohort)), np.float32)
+        for scaler, rows, part in zip(self.scalers_, groups.values(), parts, strict=True):
+            scaled[np.ix_(self.rows_of(scaler), rows)] = part
+        return scaled.T
+
+    def transform(self, X: pd.DataFrame, cohort: pd.Categorical | None = None) -> Array:
+        """For patients from the training files, such as a test fold: nothing is checked."""
+        values = self.aligned(X)
+        scaled = np.zeros(values.shape, np.float32)
+        for scaler, patients in self.by_cohort(cohort, len(X)):
+            if scaler is None:
+                scaled[:, patients] = self._as_nearest_cohort(values[:, patients])
+            else:
+                place = np.ix_(self.rows_of(scaler), patients)
+                scaled[place] = scaler.scale(scaler.logs(values[place], scaler.units), self.scaling)
+        return scaled.T
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        return np.array(self.genes_, object)
+
+    def by_cohort(
+        self, cohort: pd.Categorical | None, patients: int
+    ) -> Iterator[tuple[GeneScaler | None, Array]]:
+        """Each scaler and its patients' rows. Those of no training cohort come with None."""
+        codes = np.full(patients, -(len(self.scalers_) > 1)) if cohort is None else cohort.codes
+        codes = np.minimum(codes, len(self.scalers_) - 1)
+        for code in np.unique(codes):
+            yield self.scalers_[code] if code >= 0 else None, np.flatnonzero(codes == code)
+
+    def rows_of(self, scaler: GeneScaler) -> Array:
+        """Where a scaler's genes are among `genes_`."""
+        if len(scaler.genes) == len(self.genes_):
+            return np.arange(len(self.genes_))
+        return np.asarray(pd.Index(self.genes_).get_indexer(scaler.genes))
+
+    def aligned(self, X: pd.DataFrame) -> Array:
+        """The values of `genes_`, found under any id: (genes, patients), NaN where absent."""
+        available = gene_columns(X, [])
+        if not available:
+            raise InputError("X has no gene columns, and the model needs them.")
+        place = pd.Index(available).get_indexer(self.genes_)
+        if (place < 0).any():
+            place = (self.gene_table or shipped_table()).locate(self.genes_, available)
+        found = place >= 0
+        if self.share_measured(found[:, None])[0] < LEAST_GENE_SHARE:
+            raise InputError(
+                f"Only {found.sum():,} of the model's {len(found):,} genes are present, and it "
+                f"needs {LEAST_GENE_SHARE:.0%}. It has {examples(self.genes_, 2)}; the new data "
+                f"has {examples(available, 2)}. Give human symbols, Ensembl or Entrez ids."
+            )
+        values = gene_values(
+            X, [available[n] for n in np.where(found, place, place.max()).tolist()]
+        )
+        if not found.all():
+            values = np.where(found[:, None], values, np.nan)
+        if (sparse := self.share_measured(~np.isnan(values)) < LEAST_GENE_SHARE).any():
+            raise InputError(
+                f"{examples(X.index[sparse])} have values for under {LEAST_GENE_SHARE:.0%} of the "
+                "model's genes. Leave those samples out."
+            )
+        return values
+
+    def share_measured(self, measured: Array) -> Array:
+        """Each sample's share of the genes of the training cohort that it covers best."""
+        shares = [measured[self.rows_of(scaler)].mean(axis=0) for scaler in self.scalers_]
+        return np.asarray(np.max(shares, axis=0))
+
+    def _as_nearest_cohort(self, values: Array) -> Array:
+        """Each patient of an unseen cohort is scaled, alone, as the cohort they are most like."""
+        scaled, nearest = np.zeros(values.shape, np.float32), np.full(values.shape[1], np.inf)
+        for scaler in self.scalers_:
+            rows = self.rows_of(scaler)
+            for units in scaler.possible_units:
+                own = np.maximum(values[rows], 0) if units in UNLOGGED else values[rows]
+                logs = scaler.logs(own, units)
+                distance = scaler.departures(logs)[0]
+                closer, nearest = distance < nearest, np.minimum(distance, nearest)
+                scaled[:, closer] = 0
+                scaled[np.ix_(rows, closer)] = scaler.scale(logs[:, closer], self.scaling)
+        return scaled
+
+    def _mean_over_cohorts(self, values: list[Array]) -> Array:
+        total, count = np.zeros((2, len(self.genes_)), np.float32)
+        for scaler, own in zip(self.scalers_, values, strict=True):
+            rows = self.rows_of(scaler)
+            total[rows] += own
+            count[rows] += 1
+        return np.asarray(total / count)
+
+    @property
+    def typical(self) -> Array:
+        """What was taken off each gene so that a typical patient has 0."""
+        return self._mean_over_cohorts([scaler.typical(self.scaling) for scaler in self.scalers_])
+
+    @property
+    def reliability(self) -> Array:
+        """A weight for each gene, about 1: those that vary more are measured more surely."""
+        weights = [
+            np.ones(len(one.sd)) if one.units in CENTRED else np.minimum(one.sd, _FULL_WEIGHT_SD)
+            for one in self.scalers_
+        ]
+        return self._mean_over_cohorts([one / one.mean() for one in weights])
+
+    def describe(self) -> str:
+        """What was done, for the methods paragraph."""
+        scales = list(dict.fromkeys(DESCRIPTIONS[scaler.units] for scaler in self.scalers_))
+        rule = "varied"
+        if any(scaler.filtered for scaler in self.scalers_):
+            rule = f"had a log2 mean above {FILTER_MEAN} and an SD above {FILTER_SD}"
+        target = "the range 0 to 1" if self.scaling == "min-max" else "normal scores of their ranks"
+        if len(self.scalers_) > 1:
+            rule, target = f"{rule} in some cohort", f"{target}, each cohort by itself"
+        return (
+            f"Expression came as {listed(scales)}. The {len(self.genes_):,} genes that {rule} were "
+            f"kept and scaled to {target}."
+        )

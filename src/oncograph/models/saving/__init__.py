@@ -1,0 +1,1 @@
+"""Saved models: their files, their schema, and the migrations from earlier formats."""

@@ -1,0 +1,73 @@
+"""The verdict in words."""
+
+import numpy as np
+
+from oncograph.errors import listed
+from oncograph.evaluation.verdict import FEW_GENES, Verdict
+from oncograph.report.page import number, p_value
+from oncograph.stats.concordance import Estimate
+
+_SKIPPED = "Cross-validation was skipped, so nothing here says how well the model predicts."
+
+
+def with_interval(estimate: Estimate, sign: str = "") -> str:
+    bounds = estimate.interval if sign else np.clip(estimate.interval, 0, 1)
+    value, low, high = (number(v, 3, sign) for v in (estimate.value, *bounds))
+    return f"{value} (95% interval {low} to {high})"
+
+
+def _information(verdict: Verdict) -> str:
+    """The first question."""
+    if verdict.p is None:
+        return ""
+    p = "p < 0.001" if verdict.p < 0.001 else f"p = {p_value(verdict.p)}"
+    against = list(verdict.cohort.covariates)
+    if len(verdict.cohort.units) > 1:
+        against.append("cohort")
+    beyond = f"beyond {listed(against)}" if against else "on the outcome"
+    words = f"There is no clear sign that the genes carry information {beyond} ({p})."
+    if verdict.genes_add:
+        words = f"The genes carry information {beyond} ({p})."
+    if not verdict.cohort.covariates:
+        words += " No covariates were given, so it is not known whether they add to age and stage."
+    return words
+
+
+def _prediction(verdict: Verdict) -> str:
+    """The second question."""
+    cohort, own, gain = verdict.cohort, verdict.accuracy, verdict.gain
+    if own is None:
+        return _SKIPPED
+    if verdict.too_few_events or np.isnan(own.value):
+        return "There are too few comparable events to tell how well the model predicts."
+    measure = "AUROC" if cohort.binary else "C-index"
+    if len(cohort.units) > 1:
+        measure += " within a cohort"
+    if gain is None or verdict.without_genes is None:
+        return f"This model uses no genes. Its {measure} is {with_interval(own)}."
+    low, high = gain.interval
+    if not verdict.uses_covariates:
+        found = "beat" if low > 0 else "do worse than" if high < 0 else "do not clearly beat"
+        words = f"On held-out patients the genes alone {found} chance: the {measure} is "
+        words += f"{with_interval(own)}."
+        if verdict.clinical:
+            words += f" That of {listed(cohort.covariates)} is {number(verdict.clinical.value)}."
+        return words
+    found = "better" if low > 0 else "worse" if high < 0 else "not clearly better"
+    return (
+        f"On held-out patients the model predicts {found} with genes than on "
+        f"{listed(cohort.covariates)} alone: the {measure} goes from "
+        f"{number(verdict.without_genes.value)} to {number(own.value)}, a change of "
+        f"{with_interval(gain, '+')}."
+    )
+
+
+def verdict_in_words(verdict: Verdict) -> str:
+    sentences = [_information(verdict), _prediction(verdict)]
+    if verdict.uses_genes and len(verdict.cohort.genes) <= FEW_GENES:
+        sentences.append(
+            f"Only {len(verdict.cohort.genes)} genes were given. If they were chosen on these "
+            "patients, all of this is too good: give all genes, and let --model signature choose "
+            "inside each fold."
+        )
+    return " ".join(filter(None, sentences))

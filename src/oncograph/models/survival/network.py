@@ -103,7 +103,7 @@ class CoxNetwork(SurvivalModel):
     epochs_: int = field(init=False)
     stopped_early_: bool = field(init=False)
     centre_: Array = field(init=False)
-    length_: float = field(init=False)
+    length_: float | Array = field(init=False)
 
     ranges: ClassVar[Ranges] = (
         SurvivalModel.ranges | TRAINING_RANGES | HIDDEN_RANGES | {"l2": (0, 1e9)}
@@ -269,7 +269,8 @@ class CoxNetwork(SurvivalModel):
 
     def _last_layer(self, weights: Weights, spread: Values) -> Values:
         """What each input of the Cox layer adds to the risk."""
-        features = (self._pool(spread) - spread.new_tensor(self.centre_)) / self.length_
+        centre, length = spread.new_tensor(self.centre_), spread.new_tensor(self.length_)
+        features = (self._pool(spread) - centre) / length
         rows = np.arange(features.shape[-2])
         return self._cox_inputs(weights, features, rows, None) * weights["output"]
 

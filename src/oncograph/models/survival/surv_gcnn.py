@@ -19,6 +19,11 @@ from oncograph.models.survival.graph_layer import graph_layer, pooled_features
 from oncograph.models.survival.network import FILTER_BIAS, CoxNetwork
 from oncograph.stats.outcome import Array
 
+# At this SD, beside 1 for a pair, a lone gene gets about the importance of a connected one.
+_UNPAIRED_SD = 0.6
+# A node that hardly varies is not blown up further than this.
+_MOST_STRETCH = 5
+
 
 @estimator
 class SurvGCNN(CoxNetwork):
@@ -131,6 +136,19 @@ class SurvGCNN(CoxNetwork):
             (self.graph_kind, *graphs, self.order, self.seed_), build
         )
         return features
+
+    def _fit_centring(self, features: Array) -> None:
+        """A clinical start also evens the nodes out, or it would lean on genes without neighbours.
+
+        Smoothing shrinks a connected node, and two genes share a pooled node's weight where a lone
+        gene keeps all of its own.
+        """
+        super()._fit_centring(features)
+        if self.start == "clinical":
+            wanted = np.where(self.pairs_[0] == self.pairs_[1], _UNPAIRED_SD, 1)
+            sd = features[0, 0].std(axis=0)
+            sd = np.maximum(sd, sd.max() / _MOST_STRETCH) if sd.any() else np.ones(len(sd))
+            self.length_ = (sd / wanted * np.linalg.norm(wanted)).astype(np.float32)
 
     def _features(self, scaled: Array) -> Array:
         return pooled_features(self.adjacency_, self.pairs_, scaled, self.order)

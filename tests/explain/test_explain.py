@@ -7,13 +7,17 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.special import logit
+from sklearn.linear_model import LinearRegression, RidgeCV
 
 import oncograph as og
 from oncograph.cohort.simulation import simulate
 from oncograph.explain.associations import explained_variance
+from oncograph.explain.gene_sets import unit_scores
 from oncograph.explain.markers import marker_overlap
+from oncograph.explain.neighbourhoods import importance_modules
 from oncograph.explain.pathways import enrichment
-from oncograph.explain.refits import Refits
+from oncograph.explain.set_tests import SetTests
+from oncograph.graph.nearest import nearest_and_graph
 from oncograph.models.catalogue import make_model
 from oncograph.stats.curves import log_rank_rows
 from oncograph.stats.outcome import Outcome
@@ -115,25 +119,72 @@ def test_simulated_modules_are_found_both_ways(explained, cohort):
     assert stability[cohort.genes[:50]].mean() > 5 * stability[cohort.genes[75:]].mean()
 
 
-def test_reasons_are_each_patients_largest_attributions(explained, cohort):
-    parts = og.Ensemble().fit(cohort.X, cohort.y).attributions(cohort.X)
-    first = explained.reasons.query("rank == 1").set_index("patient")
+def test_reasons_are_each_patients_covariates_and_largest_attributions(explained, cohort):
+    model, reasons = og.Ensemble().fit(cohort.X, cohort.y), explained.reasons
+    parts = model.attributions(cohort.X)
+    first = reasons.query("kind == 'gene'").drop_duplicates("patient").set_index("patient")
     assert (first.gene == parts.abs().idxmax(axis=1)).all()
     importance = explained.genes.set_index("gene").importance
     assert_allclose(importance.abs()[parts.columns], parts.abs().mean(), rtol=1e-4)
+    covariates = reasons.query("kind == 'covariate'")
+    assert set(covariates.query("reason == 'sex'").value) == {"female", "male"}
+    whole = covariates.groupby("patient").attribution.sum() + first.gene_score
+    assert np.ptp(whole[cohort.X.index] - model.predict(cohort.X)) < 1e-3
 
 
-def test_genes_that_carry_nothing_are_seldom_significant():
-    table, found = simulate(patients=80, genes=75, effect=0), []
-    X, model = table.expression.T, og.Ensemble(components=5)
-    for seed in range(15):
+@pytest.mark.parametrize("name", ["ensemble", "surv-gcnn"])
+def test_genes_that_are_co_expressed_in_real_tumours_are_found(real, name):
+    cohort = og.read_cohort(real / "tcga/panel/TCGA-LUAD.tsv.gz", real / "tcga/clinical.tsv")
+    ranks, rng = cohort.X[cohort.genes].rank(), np.random.default_rng(0)
+    genes = (ranks.sub(ranks.mean()).T @ ranks.CDK1).nlargest(25).index
+    driver = stats.zscore(ranks[genes].mean(axis=1))
+    death, censoring = rng.exponential(np.exp(0.8 * driver)), rng.exponential(size=len(driver))
+    y = og.survival_outcome(np.minimum(death, censoring), death < censoring)
+    result = og.explain_model(make_model(name).fit(cohort.X, y), cohort.X, y, permutations=99)
+    first = result.module_summary.iloc[0]
+    members = result.modules.query("heat == 'importance' and module == 1").gene
+    assert (first.effect, first.p) == ("protective", 0.01)
+    assert members.isin(genes).sum() >= 20
+    assert len(members) < 120
+    assert result.genes.gene[:50].isin(genes).sum() >= 15
+
+
+def test_modules_that_the_outcome_itself_picked_hold_their_level():
+    scaled, least = simulate(patients=80, genes=150).expression.T.to_numpy(), []
+    nearest, graph = nearest_and_graph(scaled.T, 100, 0.55)
+    unit = unit_scores(scaled)
+    for seed in range(100):
         rng = np.random.default_rng(seed)
-        y = og.survival_outcome(rng.exponential(size=80), rng.random(80) < 0.7)
-        own = model.fit(X, y).gene_coefficients().to_numpy()
-        refits = Refits(model, X, y, Outcome.from_structured(y), seed, lambda *_: None)
-        found.append(refits.chance(own, 19, []).gene_p.min())
-    assert np.sum(np.less_equal(found, 0.05)) <= 3
-    assert np.median(found) > 0.25
+        outcome = Outcome.of(rng.exponential(size=80), rng.random(80) < 0.7)
+        tests = SetTests.of(unit, scaled[:, :0], outcome, binary=False, permutations=39, seed=seed)
+        overfitted = unit @ tests.runs[0][0]
+        least.append(importance_modules(graph, nearest, overfitted, tests)[0].test["p"])
+    assert np.sum(np.less_equal(least, 0.05)) <= 10
+    assert 0.4 < np.mean(least) < 0.6
+
+
+def test_a_module_of_the_network_is_found_though_its_genes_do_not_vary_together():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(8, 1, (300, 200)), columns=[f"G{n}" for n in range(200)])
+    graph = nx.compose(nx.gnm_random_graph(200, 200, seed=0), nx.star_graph(14))
+    network = og.GeneNetwork.from_edges(*X.columns.to_numpy()[np.array(graph.edges).T])
+    y = og.survival_outcome(
+        rng.exponential(np.exp(30 - X.iloc[:, :15].sum(axis=1) / 4)), np.ones(300)
+    )
+    result = og.explain_model(og.Ensemble().fit(X, y), X, y, network=network, permutations=19)
+    members = set(result.modules.query("heat == 'importance' and module == 1").gene)
+    assert len(members & set(X.columns[:15])) >= 12
+    assert len(members) <= 20
+    assert result.module_summary.p[0] == 0.05
+
+
+def test_random_markers_touch_a_module_by_chance_alone():
+    graph = nx.connected_caveman_graph(40, 20)
+    adjacency, rng = nx.to_scipy_sparse_array(graph, dtype=bool), np.random.default_rng(0)
+    lists = {str(n): rng.random(800) < 0.02 for n in range(200)}
+    table = marker_overlap(adjacency, {"module": np.arange(800) < 60}, lists, 0)
+    assert ((table[["overlap_p", "share_p"]] <= 0.05).mean() <= 0.07).all()
+    assert table.share.mean() == pytest.approx(table.share_chance.mean(), abs=0.05)
 
 
 def test_hubs_touch_markers_by_chance():
@@ -144,8 +195,9 @@ def test_hubs_touch_markers_by_chance():
     touching = [marked[n] or marked[list(graph[n])].any() for n in np.flatnonzero(hubs)]
     assert table.share[0] == pytest.approx(np.mean(touching))
     assert table.share[0] > 0.6
-    assert table.share_chance[0] == pytest.approx(table.share[0], abs=0.05)
-    assert table.overlap_p[1] < 0.001
+    assert table.share_chance[0] > 0.6
+    assert table.share_p[0] > 0.05
+    assert table.overlap_p[1] == 0.001
 
 
 def test_enrichment_is_fishers_test_among_the_measured_genes():
@@ -159,9 +211,22 @@ def test_enrichment_is_fishers_test_among_the_measured_genes():
 
 def test_a_large_module_passes_the_r2_filter_but_not_its_cross_validation():
     rng = np.random.default_rng(0)
-    fit = explained_variance(rng.normal(size=(100, 70)), pd.DataFrame({"x": rng.normal(size=100)}))
-    assert fit["r2"] == pytest.approx(fit["r2_chance"], abs=0.15)
-    assert fit["r2"] > 0.5 > 0.1 > fit["r2_cv"]
+    _, r2, left_out, chance = explained_variance(
+        rng.normal(size=(100, 70)), rng.normal(size=(100, 1))
+    )
+    assert r2 == pytest.approx(chance, abs=0.15)
+    assert r2 > 0.5 > 0.1 > left_out
+
+
+def test_r2_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    genes, targets = rng.normal(size=(60, 8)), rng.normal(size=(60, 2))
+    targets[:, 1] += genes[:, :3].sum(axis=1)
+    target = targets[:, 1]
+    ridge = RidgeCV(np.geomspace(0.01, 100, 5) * genes.var(axis=0).sum()).fit(genes, target)
+    plain = LinearRegression().fit(genes, target).score(genes, target)
+    expected = 1, plain, 1 + ridge.best_score_ / target.var(), 8 / 59
+    assert_allclose(explained_variance(genes, targets), expected)
 
 
 def test_the_command_needs_no_outcomes(run, trained, data, simulation, tmp_path):

@@ -129,8 +129,8 @@ def test_the_explanation_has_a_gene_search(show, run, simulation, data, tmp_path
         *("explain", tmp_path / "model", *inputs, "--markers", sets, "--gene-sets", sets),
         *("--permutations", 19, "--out", tmp_path / "out"),
     )
-    page = show(tmp_path / "out", 5)
-    assert "stand out against 19 refits" in page.inner_text("#verdict")
+    page = show(tmp_path / "out", 7)
+    assert "Most harmful: <u>planted" in page.inner_text("#verdict")
     assert "descriptive" in page.inner_text("#descriptive")
     assert "<u>planted" in page.inner_text("#pathways")
     for typed, shown in (("sim00239", "SIM00239"), ("<u>", name)):

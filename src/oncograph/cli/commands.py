@@ -164,14 +164,14 @@ def explain(
     data: DataOptions = None,
     options: Annotated[Explaining, Parameter(name="*", group="Run")],
 ) -> None:
-    """Find the genes, modules and pathways behind a model, and hold each against chance.
+    """Find the programmes, modules and genes behind a model, and hold each against chance.
 
     Parameters
     ----------
     model
         The folder that `train` wrote.
     expression
-        The training patients' matrix, or that of new ones. A yes/no model takes several.
+        The training patients' matrix, or that of new ones. A model of pooled cohorts takes several.
     """
     from oncograph.workflows.explain import explain
 

@@ -1,8 +1,9 @@
 """How genes, hidden nodes and covariates go with each other and with the outcome."""
 
+import math
+
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LinearRegression, RidgeCV
 
 from oncograph.stats.curves import log_rank_rows, median_split
 from oncograph.stats.outcome import Array, Outcome
@@ -10,6 +11,8 @@ from oncograph.stats.permutation import false_discovery_rates
 from oncograph.stats.ranks import unit_ranks
 
 TOP_NODES = 4
+# With fewer, correlations and median splits are mostly chance.
+LEAST_PATIENTS = 30
 # A regression on a large module needs a patients x patients matrix, so it takes at most this many.
 _REGRESSION_PATIENTS = 2000
 _RIDGES = np.geomspace(0.01, 100, 5)
@@ -27,10 +30,13 @@ def median_tests(values: Array, outcome: Outcome | None) -> pd.DataFrame:
     return pd.DataFrame({"log_rank_z": z, "log_rank_p": p, "fdr": false_discovery_rates(p)})
 
 
-def ranked_nodes(nodes: pd.DataFrame, outcome: Outcome | None) -> pd.DataFrame:
+def ranked_nodes(
+    nodes: pd.DataFrame, activities: pd.DataFrame, outcome: Outcome | None
+) -> pd.DataFrame:
     """By the SD of their contributions: what a node adds to all patients alike ranks no one."""
     table = pd.DataFrame({"sd": nodes.std(ddof=0), "mean": nodes.mean()})
     table = table.rename_axis("node").reset_index().join(median_tests(nodes.to_numpy(), outcome))
+    table = table.join(closest(nodes.to_numpy(), activities, "programme"))
     return table.sort_values("sd", ascending=False, kind="stable", ignore_index=True)
 
 
@@ -39,25 +45,38 @@ def spearman(first: Array, second: Array) -> Array:
     return np.asarray(unit_ranks(first.T) @ unit_ranks(second.T).T)
 
 
-def explained_variance(genes: Array, targets: pd.DataFrame) -> dict[str, float | str]:
-    """The paper's R² for the target that a module's genes fit best, with two checks on it.
+def closest(values: Array, others: pd.DataFrame, name: str) -> pd.DataFrame:
+    """For each column of `values`, the one of `others` that it follows best, and how well."""
+    if len(values) < LEAST_PATIENTS or not others.shape[1]:
+        return pd.DataFrame({name: "", f"{name}_correlation": np.full(values.shape[1], np.nan)})
+    rho = spearman(values, others.to_numpy())
+    best = np.abs(rho).argmax(axis=1)
+    correlation = rho[np.arange(len(rho)), best]
+    return pd.DataFrame({name: others.columns[best], f"{name}_correlation": correlation})
 
-    `r2_cv` is that of a ridge fit on left-out patients. `r2_chance` is what as many unrelated
-    genes would reach.
+
+def explained_variance(genes: Array, targets: Array) -> tuple[int, float, float, float]:
+    """Which column of `targets` a module's genes fit best, the paper's R², and two checks on it.
+
+    These are the R² of a ridge fit on left-out patients, and what as many unrelated genes would
+    reach. One decomposition gives all, since scikit-learn is slow to set up for each of a thousand
+    modules.
     """
-    step = -(-len(genes) // _REGRESSION_PATIENTS)
-    x, y = genes[::step].astype(float), targets.to_numpy(float)[::step]
-    variance = np.maximum(y.var(axis=0), 1e-300)
-    r2 = 1 - ((y - LinearRegression().fit(x, y).predict(x)) ** 2).mean(axis=0) / variance
+    step = math.ceil(len(genes) / _REGRESSION_PATIENTS)
+    x, y = (
+        values[::step] - values[::step].mean(axis=0, dtype=float) for values in (genes, targets)
+    )
+    basis, lengths, _ = np.linalg.svd(x, full_matrices=False)
+    spanning = lengths > 1e-6 * lengths[0]
+    basis, squares = basis[:, spanning], lengths[spanning] ** 2
+    along, total = basis.T @ y, np.maximum((y**2).sum(axis=0), 1e-300)
+    r2 = (along**2).sum(axis=0) / total
     # The first target, the gene score, wins a tie, as when there are more genes than patients.
     best = int(r2.round(6).argmax())
-    ridge = RidgeCV(_RIDGES * max(float(x.var(axis=0).sum()), 1e-9)).fit(x, y[:, best])
-    return {
-        "r2": float(r2[best]),
-        "r2_cv": float(1 + ridge.best_score_ / variance[best]),
-        "r2_chance": min(x.shape[1] / (len(x) - 1), 1.0),
-        "r2_of": str(targets.columns[best]),
-    }
+    kept = squares[:, None] / (squares[:, None] + _RIDGES * squares.sum() / len(x))
+    fitted, leverage = basis @ (kept * along[:, [best]]), basis**2 @ kept + 1 / len(x)
+    left_out_error = (((y[:, [best]] - fitted) / (1 - leverage)) ** 2).sum(axis=0).min()
+    return best, r2[best], 1 - left_out_error / total[best], min(x.shape[1] / (len(x) - 1), 1.0)
 
 
 def covariate_tests(covariates: pd.DataFrame, outcome: Outcome | None) -> pd.DataFrame:

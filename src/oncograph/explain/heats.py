@@ -1,6 +1,4 @@
-"""The graph that a model's genes lie on, and its modules under each of the three heats."""
-
-from dataclasses import dataclass
+"""The graph that a model's genes lie on, and its modules under the Surv_GCNN paper's heats."""
 
 import numpy as np
 import pandas as pd
@@ -8,54 +6,53 @@ from scipy import sparse
 
 from oncograph.cohort.scale import CENTRED
 from oncograph.errors import InputError
+from oncograph.explain.associations import LEAST_PATIENTS
 from oncograph.explain.hotnet import PERMUTATIONS, REWIRINGS, HotNet
-from oncograph.explain.importance_modules import best_scores, ladder, module_score, standing_out
-from oncograph.explain.refits import Chance, relative
-from oncograph.graph.correlation import correlation_graph
+from oncograph.explain.neighbourhoods import SIZES
+from oncograph.explain.result import Module
+from oncograph.graph.correlation import THRESHOLD
+from oncograph.graph.nearest import nearest_and_graph
 from oncograph.graph.network import USUAL_DEGREE, GeneNetwork
 from oncograph.graph.operators import union
 from oncograph.models.estimator import Model
 from oncograph.stats.outcome import Array
-from oncograph.stats.permutation import exceedance
 
-# With fewer, correlations and median splits are mostly chance.
-LEAST_PATIENTS = 30
-
-
-@dataclass(frozen=True)
-class Found:
-    """A module. Only those of the importance heat have a `p` of their own."""
-
-    heat: str
-    number: int
-    members: Array
-    delta: float
-    p: float = np.nan
+# A large graph gets fewer rewirings, which together have about this many edges.
+_REWIRED_EDGES, _LEAST_REWIRINGS = 20_000_000, 15
+# No correlation is above this.
+_NO_EDGES = 2.0
 
 
 def gene_graph(
     model: Model, scaled: Array, network: GeneNetwork | None, notes: list[str]
-) -> sparse.csr_array:
-    """Surv_GCNN's own graph, or else the paper's union of co-expression and any network."""
-    if not network and model.graph_kind not in ("", "shuffled"):
+) -> tuple[sparse.csr_array, Array | None]:
+    """The gene graph and, given enough patients, the genes that are most like each gene.
+
+    The graph is Surv_GCNN's own, or else the paper's union of co-expression and any network.
+    """
+    own = not network and model.graph_kind not in ("", "shuffled")
+    graph, sources, nearest = sparse.csr_array((scaled.shape[1],) * 2, dtype=bool), [], None
+    network = network or model.get_params(deep=False).get("network")
+    if own:
         graph, sources = model.adjacency_, ["the model"]
-    else:
-        graph, sources = sparse.csr_array((scaled.shape[1],) * 2, dtype=bool), []
-        if network := network or getattr(model, "network", None):
-            graph = model.gene_names.graph_among(network, model.used_genes, USUAL_DEGREE)
-            sources.append(network.name)
-        if len(scaled) >= LEAST_PATIENTS:
-            try:
-                graph = union(graph, correlation_graph(scaled.T))
-                sources.append("co-expression in these patients")
-            except InputError:
-                notes.append("Too many gene pairs correlate for a co-expression graph.")
+    elif network:
+        graph = model.gene_names.graph_among(network, model.used_genes, USUAL_DEGREE)
+        sources = [network.name]
+    if len(scaled) >= LEAST_PATIENTS and not own:
+        try:
+            nearest, correlated = nearest_and_graph(scaled.T, SIZES[-1], THRESHOLD)
+            graph = union(graph, correlated)
+            sources.append("co-expression in these patients")
+        except InputError:
+            notes.append("Too many gene pairs correlate for a co-expression graph.")
+    if len(scaled) >= LEAST_PATIENTS and nearest is None:
+        nearest, _ = nearest_and_graph(scaled.T, SIZES[-1], _NO_EDGES)
     notes.append(
         f"The gene graph has {graph.nnz // 2:,} edges, from {' and '.join(sources)}."
         if graph.nnz
-        else "The gene graph has no edges, so there are no modules. Give a --network."
+        else "The gene graph has no edges, so HotNet2 has no modules. Give a --network."
     )
-    return graph
+    return graph, nearest
 
 
 def expression_heats(model: Model, notes: list[str]) -> dict[str, Array]:
@@ -78,28 +75,20 @@ def expression_heats(model: Model, notes: list[str]) -> dict[str, Array]:
     return {name: heat for name, heat in heats.items() if heat.any()}
 
 
-def find_modules(
-    method: HotNet, importance: Array, heats: dict[str, Array], chance: Chance | None, seed: int
-) -> tuple[list[Found], pd.DataFrame]:
-    """The modules of every heat, and HotNet2's own tests for those of `heats`."""
-    if not method.adjacency.nnz:
+def hot_modules(
+    method: HotNet, heats: dict[str, Array], importance: Array, seed: int
+) -> tuple[list[Module], pd.DataFrame]:
+    """HotNet2's modules, each with its most important genes first, and HotNet2's own tests."""
+    edges = method.adjacency.nnz // 2
+    if not edges or not heats:
         return [], pd.DataFrame()
-    size = np.abs(relative(importance))
-    own, *others = method.candidates([size, *heats.values()], REWIRINGS, seed)
-    modules = standing_out(method, size, deltas := ladder(own))
-    p = np.full(len(modules), np.nan)
-    if chance and modules:
-        null = best_scores(method, chance.null_heats, chance.prominence[1:], deltas)
-        scores = [module_score(chance.prominence[0, one.members]) for one in modules]
-        p = exceedance(np.array(scores), null[:, None])
-    order = np.argsort(p, kind="stable")
-    found = [
-        Found("importance", number, modules[row].members, modules[row].delta, p[row])
-        for number, row in enumerate(order, 1)
-    ]
-    tests = []
-    for (name, heat), candidates in zip(heats.items(), others, strict=True):
-        result = method.tested(heat, candidates, PERMUTATIONS, seed)
-        found += [Found(name, n, one, result.delta) for n, one in enumerate(result.modules, 1)]
+    rewirings = int(np.clip(_REWIRED_EDGES // edges, _LEAST_REWIRINGS, REWIRINGS))
+    candidates = method.candidates(list(heats.values()), rewirings, seed)
+    modules, tests = [], []
+    for (name, heat), deltas in zip(heats.items(), candidates, strict=True):
+        result = method.tested(heat, deltas, PERMUTATIONS, seed)
+        for number, members in enumerate(result.modules, 1):
+            order = np.argsort(-np.abs(importance[members]), kind="stable")
+            modules.append(Module(name, number, members[order], delta=result.delta))
         tests.append(result.tests.assign(heat=name, chosen=result.tests.delta == result.delta))
-    return found, pd.concat(tests, ignore_index=True) if tests else pd.DataFrame()
+    return modules, pd.concat(tests, ignore_index=True)

@@ -1,6 +1,6 @@
 """HotNet2 (Leiserson et al. 2015): hot subnetworks, the choice of delta, and its test."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -24,8 +24,6 @@ LARGEST = (20, 15, 10, 5)
 SIZES = np.arange(2, 11)
 LEVEL = 0.01
 REWIRINGS = PERMUTATIONS = 100
-# A fixed number, so that results do not depend on the number of threads.
-_CHAINS = 4
 # Reported modules are exact. Those of rewired graphs and of null heats only set a threshold or a
 # chance level, and come from one push to these tolerances.
 _REWIRED_TOLERANCE, _NULL_TOLERANCE = 2e-4, 3e-6
@@ -56,40 +54,45 @@ class HotNet:
         return groups(exact_components(self.adjacency, heat, delta, self.beta, self.threads))
 
     def _flows(self, graph: sparse.csr_array, tolerance: float, floor: Array, jobs: int) -> Flows:
-        nodes = np.flatnonzero(degrees(graph))
+        """About those shares that reach their source's `floor`."""
+        # Hardly any node comes to keep more than a source hands one neighbour at the first step.
+        nodes = np.flatnonzero((degrees(graph) > 0) & (floor * degrees(graph) <= 1 - self.beta))
         # On a small graph, precision costs nothing.
         tolerances = np.full(len(nodes), tolerance * min(graph.nnz / 200_000, 1))
         return diffuse(graph, self.beta, nodes, tolerances, floor[nodes], threads=jobs)
 
     def candidates(self, heats: Sequence[Array], count: int, seed: int) -> Array:
         """(heats, 4), rising: the medians, over `count` rewirings, of the deltas for `LARGEST`."""
-        degree = np.maximum(degrees(self.adjacency), 1)
-        # A tenth of what a node hands each neighbour at the first step.
-        floor = self.beta * (1 - self.beta) / degree / 10
 
-        def chain(number: int) -> list[list[list[float]]]:
-            graphs = rewirings(self.adjacency, np.random.default_rng([seed, number]))
-            return [
-                [smallest_deltas(flows, heat, LARGEST) for heat in heats]
-                for graph in islice(graphs, len(range(number, count, _CHAINS)))
-                for flows in [self._flows(graph, _REWIRED_TOLERANCE, floor, 1)]
-            ]
+        def least_deltas(graph: sparse.csr_array, floor: Array, jobs: int) -> Array:
+            flows = self._flows(graph, _REWIRED_TOLERANCE, floor, jobs)
+            return np.array([smallest_deltas(flows, heat, LARGEST) for heat in heats])
 
-        chains = joblib.Parallel(self.threads, require="sharedmem")(
-            map(joblib.delayed(chain), range(_CHAINS))
+        graphs = islice(rewirings(self.adjacency, np.random.default_rng([seed, 0])), count)
+        # A tenth of what each neighbour keeps at the first step.
+        floor = self.beta * (1 - self.beta) / np.maximum(degrees(self.adjacency), 1) / 10
+        first = least_deltas(next(graphs), floor, self.threads)
+        # The first graph shows about where delta lies, so the others need only flows near that.
+        needed = np.min(first[:, :1] / 2 / np.maximum(heats, 1e-300), axis=0)
+        floor = np.maximum(floor, needed)
+        others = joblib.Parallel(self.threads, require="sharedmem")(
+            joblib.delayed(least_deltas)(graph, floor, 1) for graph in graphs
         )
-        return np.asarray(np.median([row for rows in chains for row in rows], axis=0))
+        return np.asarray(np.median([first, *others], axis=0))
 
-    def labels(self, heats: Array, deltas: Array) -> Iterator[Array]:
-        """For each of many heats, the components at each of the rising `deltas`."""
+    def _module_counts(self, heats: Array, deltas: Array) -> Array:
+        """(heats, rising deltas, `SIZES`): how many modules have at least that size."""
         floor = deltas[0] / np.maximum(heats.max(axis=0), 1e-300)
         flows = self._flows(self.adjacency, _NULL_TOLERANCE, floor, self.threads)
-        for heat in heats:
-            edges, labels = flows, []
-            for delta in deltas:
-                edges = edges[np.flatnonzero(edges.share * heat[edges.source] >= delta)]
-                labels.append(components(edges, len(heat)))
-            yield np.array(labels)
+        counts = np.empty((len(heats), len(deltas), len(SIZES)), int)
+        for run, heat in enumerate(heats):
+            edges = flows
+            for place, delta in enumerate(deltas):
+                edges = edges[np.flatnonzero(edges.share * heat.take(edges.source) >= delta)]
+                labels = components(edges, len(heat))
+                sizes = np.bincount(labels)
+                counts[run, place] = (sizes[sizes > 1] >= SIZES[:, None]).sum(axis=1)
+        return counts
 
     def tested(self, heat: Array, deltas: Array, count: int, seed: int) -> HotNetResult:
         """The modules at the delta with the most sizes significant, the smallest on a tie.
@@ -99,12 +102,7 @@ class HotNet:
         rng, linked = np.random.default_rng(seed), np.flatnonzero(degrees(self.adjacency))
         heats = np.tile(heat, (count + 1, 1))
         heats[1:, linked] = rng.permuted(heats[1:, linked], axis=1)
-        counts = np.array(
-            [
-                [(np.bincount(labels) >= SIZES[:, None]).sum(axis=1) for labels in run]
-                for run in self.labels(heats, deltas)
-            ]
-        )
+        counts = self._module_counts(heats, deltas)
         p = exceedance(counts[0], counts[1:])
         delta = float(deltas[(p <= LEVEL).sum(axis=1).argmax()])
         tests = {

@@ -1,5 +1,7 @@
 """The Spearman correlation graph, built in blocks so that no gene x gene matrix is ever held."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
@@ -8,17 +10,26 @@ from oncograph.graph.operators import undirected
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import unit_ranks
 
+# The Surv_GCNN paper's.
+THRESHOLD = 0.55
 MOST_EDGES = 50_000_000
 _BLOCK = 512
 
 
-def correlation_graph(x: Array, threshold: float = 0.55) -> sparse.csr_array:
-    """Join the genes of `x` (genes, patients) whose Spearman correlation is above `threshold`."""
+def correlation_graph(
+    x: Array, threshold: float = THRESHOLD, visit: Callable[[int, Array], None] | None = None
+) -> sparse.csr_array:
+    """Join the genes of `x` (genes, patients) whose Spearman correlation is above `threshold`.
+
+    `visit` is shown each block: its first gene, and its correlations with the genes from there on.
+    """
     genes, unit = len(x), unit_ranks(x)
     sources, targets, edges = [], [], 0
     for start in range(0, genes, _BLOCK):
-        strong = unit[start : start + _BLOCK] @ unit[start:].T > threshold
-        row, column = np.divmod(np.flatnonzero(strong), genes - start)
+        block = unit[start : start + _BLOCK] @ unit[start:].T
+        if visit:
+            visit(start, block)
+        row, column = np.divmod(np.flatnonzero(block > threshold), genes - start)
         upper = column > row
         sources.append((row[upper] + start).astype(np.int32))
         targets.append((column[upper] + start).astype(np.int32))

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from oncograph.graph.diffusion import Flows, diffuse
-from oncograph.graph.operators import degrees, one_way
+from oncograph.graph.operators import degrees
 from oncograph.stats.outcome import Array
 
 # Each round narrows the bounds eightfold, so the last leaves only ties in doubt.
@@ -17,7 +17,10 @@ _MOST_ROUNDS = 12
 
 def components(flows: Flows, nodes: int) -> Array:
     """A label for each node, shared within a strongly connected component."""
-    graph = one_way(flows.source, flows.target, nodes)
+    # Built by hand, since SciPy would also sort each row and look for repeats.
+    bounds = np.append(0, np.bincount(flows.source, minlength=nodes).cumsum()).astype(np.int32)
+    targets = flows.target[np.argsort(flows.source, kind="stable")].astype(np.int32)
+    graph = sparse.csr_array((np.ones(len(targets)), targets, bounds), (nodes, nodes))
     return np.asarray(csgraph.connected_components(graph, connection="strong")[1])
 
 
@@ -59,11 +62,14 @@ def exact_components(
     return possible
 
 
-def _edges_allowed(flows: Flows, nodes: int, size: int) -> int:
+def _edges_allowed(flows: Flows, size: int) -> int:
     """How many of the first edges can be drawn before a module is larger than `size`."""
+    # Few nodes have any of these edges, and the rest would only slow each step.
+    nodes, ends = np.unique([flows.source, flows.target], return_inverse=True)
+    flows = Flows(ends[0], ends[1], flows.share)
 
     def largest(last: int) -> int:
-        return int(np.bincount(components(flows[np.arange(last + 1)], nodes)).max())
+        return int(np.bincount(components(flows[np.arange(last + 1)], len(nodes))).max())
 
     return bisect.bisect(range(len(flows.share)), size, key=largest)
 
@@ -85,7 +91,7 @@ def smallest_deltas(flows: Flows, heat: Array, sizes: Sequence[int]) -> list[flo
     rows = rows[np.argsort(-exchanged[rows])]
     deltas = {}
     for size in sorted(sizes, reverse=True):
-        allowed = _edges_allowed(flows[rows], nodes, size)
+        allowed = _edges_allowed(flows[rows], size)
         if allowed == len(rows):  # even all the edges make no module that large
             deltas[size] = float(exchanged[rows[-1]] if allowed else least) * (1 - 1e-9)
             continue

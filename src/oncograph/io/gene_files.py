@@ -38,6 +38,12 @@ def read_gene_lists(path: Path) -> dict[str, list[str]]:
     return sets
 
 
+def write_gene_lists(path: Path, sets: dict[str, list[str]]) -> None:
+    """As a GMT file."""
+    lines = ("\t".join([name, "na", *genes]) + "\n" for name, genes in sets.items())
+    path.write_text("".join(lines), encoding="utf-8")
+
+
 def read_hgnc(path: Path) -> pd.DataFrame:
     """Columns `symbol`, `entrez`, `ensembl` and `previous`, with lists joined by `|`."""
     table = read_columns(path, _HGNC_COLUMNS, "Give hgnc_complete_set.txt from genenames.org.")

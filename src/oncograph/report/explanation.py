@@ -1,43 +1,37 @@
 """The report of an explanation."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from oncograph.errors import listed
-from oncograph.explain import explanation as steps
+from oncograph.cohort.endpoints import TimeUnit
+from oncograph.evaluation.evidence.labels import covariate_name, level_name
 from oncograph.explain.associations import spearman
-from oncograph.explain.explanation import LEVEL, Explanation
-from oncograph.explain.graphml import module_graph
+from oncograph.explain.graphml import core_graph
 from oncograph.explain.markers import with_neighbours
+from oncograph.explain.module_tables import LEAST_CORRELATION, LEAST_R2
+from oncograph.explain.result import Explanation
+from oncograph.explain.set_tests import LEVEL
+from oncograph.explain.stability import HALVES
 from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
 from oncograph.report import explanation_figures as figures
+from oncograph.report.explanation_verdict import (
+    counted,
+    significant_modules,
+    significant_programmes,
+    verdict,
+)
+from oncograph.report.network_figure import module_networks
 from oncograph.report.page import Page, number, p_value
+from oncograph.report.wording import p_is
+from oncograph.stats.curves import median_split
 
-_DRAWN_GENES, _BARS, _MOST_CURVES = 30, 25, 12
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def verdict(result: Explanation) -> str:
-    """One plain statement on whether anything stands out from chance."""
-    leading = ", ".join(result.genes.gene[:3])
-    if not result.chance:
-        return f"The model leans most on {leading}. Whether that is more than chance is untested."
-    modules = int((result.module_summary.p <= LEVEL).sum())
-    genes = int((result.genes.p <= LEVEL).sum())
-    test = f"against {result.chance.permutations} refits on permuted outcomes (p ≤ {LEVEL})"
-    if not modules and not genes:
-        return (
-            f"No module and no single gene stands out {test}. What follows describes the model, "
-            "and is no evidence about these genes."
-        )
-    found = [_counted(n, noun) for n, noun in ((modules, "module"), (genes, "single gene")) if n]
-    return f"{listed(found)} stand{'s' * (modules + genes == 1)} out {test}."
+_DRAWN_GENES, _DRAWN_MODULES, _BARS = 25, 4, 25
+_SHOWN_PROGRAMMES, _PROGRAMME_CURVES, _COVARIATE_CURVES = 12, 4, 12
+_SHOWN_PATIENTS = 3
 
 
 def _gene_rows(result: Explanation) -> list[list[str]]:
@@ -46,9 +40,8 @@ def _gene_rows(result: Explanation) -> list[list[str]]:
     module = modules[modules.heat == "importance"].set_index("gene").module.astype(str).to_dict()
     return [
         [
-            *(row.gene, str(rank), f"{row.importance:+.3g}", p_value(row.p)),
-            *(number(row.stability, 2), module.get(row.gene, "")),
-            *(number(row.node_correlation, 2), p_value(row.fdr)),
+            *(row.gene, str(rank), f"{row.importance:+.3g}", number(row.z, 1, "+"), p_value(row.p)),
+            *(number(row.atlas_z, 1, "+"), number(row.stability, 2), module.get(row.gene, "")),
         ]
         for rank, row in enumerate(result.genes.itertuples(), 1)
     ]
@@ -68,34 +61,100 @@ def _paper_modules(result: Explanation) -> pd.DataFrame:
                     "expected": tests.expected.iloc[0],
                     "largest": modules["size"].max(),
                     "sizes": int((tests.p <= 0.01).sum()),
-                    "passed": int((modules.r2 > steps.LEAST_R2).sum()),
-                    "passed_cv": int((modules.r2_cv > steps.LEAST_R2).sum()),
+                    "passed": int((modules.r2 > LEAST_R2).sum()),
+                    "passed_cv": int((modules.r2_cv > LEAST_R2).sum()),
                 }
             )
     return pd.DataFrame(rows)
 
 
-def _figures(result: Explanation, model: Model, page: Page) -> dict[str, str]:
+def _extreme_patients(result: Explanation) -> list[dict[str, object]]:
+    """Those of the highest and the lowest risk, with their largest reasons of each kind."""
+    risks = result.risks.sort_values(ascending=False, kind="stable")
+    if len(risks) > 2 * _SHOWN_PATIENTS:
+        risks = pd.concat([risks.head(_SHOWN_PATIENTS), risks.tail(_SHOWN_PATIENTS)])
+    rows = []
+    for patient, risk in risks.items():
+        own = result.reasons[result.reasons.patient == patient]
+        kinds = {kind: own[own.kind == kind] for kind in ("covariate", "programme", "gene")}
+        rows.append({"patient": patient, "risk": risk, "score": own.gene_score.iloc[0]} | kinds)
+    return rows
+
+
+def _network_title(row: pd.Series) -> str:
+    title = f"Module {row.module}: {row['name']}" if row["name"] else f"Module {row.module}"
+    facts = f"{row.effect}, {counted(row['size'], 'gene')}"
+    if row.p <= LEVEL:
+        facts += f", {p_is(row.p)}"
+    elif row.p_alone <= LEVEL:
+        facts += f", {p_is(row.p_alone)} only without covariates"
+    return f"{textwrap.shorten(title, 60, placeholder='…')}\n{facts}"
+
+
+def _sides(term: str, values: pd.Series) -> figures.Split:
+    """A covariate cut at its median, with each side named by its values."""
+    known = values.dropna()
+    above = pd.Series(median_split(known.to_numpy()), known.index)
+    title, _, contrast = term.partition(": ")
+    if " vs " in contrast:  # the indicator of one category
+        return figures.Split(title, above, contrast.rpartition(" vs ")[0], "others")
+    high, low = known[above], known[~above]
+    return figures.Split(
+        covariate_name(term),
+        above,
+        level_name(term, high.min()) + (" or more" if high.nunique() > 1 else ""),
+        level_name(term, low.max()) + (" or less" if low.nunique() > 1 else ""),
+    )
+
+
+def _halves(title: str, values: pd.Series) -> figures.Split:
+    return figures.Split(title, pd.Series(median_split(values.to_numpy()), values.index))
+
+
+def _curves(
+    result: Explanation, programmes: pd.DataFrame, unit: TimeUnit | None, page: Page
+) -> dict[str, str]:
+    """Kaplan-Meier curves above and below the medians of programmes, top nodes and covariates."""
+    covariates = result.covariates.dropna(subset="log_rank_p")[:_COVARIATE_CURVES]
+    panels = {
+        "programme_curves": [
+            (_halves(name, result.activities[name]), np.nan)
+            for name in programmes.programme[:_PROGRAMME_CURVES]
+        ],
+        "nodes": [
+            (_halves(name, values), p)
+            for (name, values), p in zip(
+                result.top_nodes.items(), result.nodes.log_rank_p, strict=False
+            )
+        ],
+        "covariates": [
+            (_sides(term, result.covariate_values[term]), p)
+            for term, p in zip(covariates.covariate, covariates.log_rank_p, strict=True)
+        ],
+    }
+    patients = result.risks.index
+    return {
+        name: page.figure(name, figures.split_curves, splits, patients, result.outcome, unit)
+        for name, splits in panels.items()
+        if splits
+    }
+
+
+def _figures(
+    result: Explanation, programmes: pd.DataFrame, modules: pd.DataFrame, page: Page
+) -> dict[str, str]:
     drawn = {"genes": page.figure("genes", figures.importance_bars, result.genes[:_BARS])}
-    graphs = {
-        f"Module {one.number}: {_counted(len(one.members), 'gene')}, p {p_value(one.p)}": (
-            module_graph(result, one, _DRAWN_GENES)
+    if len(programmes):
+        adjusted = result.covariate_values.shape[1] > 0
+        drawn["programmes"] = page.figure(
+            "programmes", figures.programme_forest, programmes, adjusted
         )
-        for one in result.found[: steps.TOP_MODULES]
-        if one.heat == "importance"
+    graphs = {
+        _network_title(row): core_graph(result, result.found[place], _DRAWN_GENES)
+        for place, row in modules[:_DRAWN_MODULES].iterrows()
     }
     if graphs:
-        drawn["modules"] = page.figure("modules", figures.module_networks, graphs)
-    if result.outcome is not None and not model.binary:
-        for name, values, tests in (
-            ("nodes", result.top_nodes, result.nodes),
-            ("covariates", result.covariate_values.iloc[:, :_MOST_CURVES], result.covariates),
-        ):
-            if count := values.shape[1]:
-                p = tests.log_rank_p[:count].to_numpy()
-                drawn[name] = page.figure(
-                    name, figures.median_curves, values, p, result.outcome, model.time_unit
-                )
+        drawn["modules"] = page.figure("modules", module_networks, graphs)
     if lists := dict(list(result.marker_lists.items())[: figures.MOST_VENN_SETS]):
         views = {"Markers among the model's genes": np.ones(len(result.genes), bool)} | {
             f"Touched by {name}": with_neighbours(result.graph, chosen)
@@ -110,8 +169,12 @@ def write_explanation_report(
     result: Explanation, model: Model, name: str, notes: list[str], folder: Path
 ) -> None:
     page, summary, top = Page(folder), result.module_summary, result.top_nodes.to_numpy()
-    correlated = result.genes[result.genes.node_correlation.abs() > steps.LEAST_CORRELATION]
-    markers, pathways = result.markers, result.pathways
+    all_modules, pathways = summary[summary.heat == "importance"], result.pathways
+    programmes = significant_programmes(result)
+    modules = significant_modules(result) if result.permutations else all_modules
+    drawn = _figures(result, programmes[:_SHOWN_PROGRAMMES], modules, page)
+    if result.outcome is not None and not model.binary:
+        drawn |= _curves(result, programmes, model.get_params(deep=False)["time_unit"], page)
     if len(pathways):
         pathways = pathways[pathways.fdr <= LEVEL].groupby("selection", sort=False).head(3)
     page.write(
@@ -120,15 +183,26 @@ def write_explanation_report(
         name=name,
         kind=kind_of(model),
         survival=not model.binary,
+        adjusted=result.covariate_values.shape[1] > 0,
+        with_atlas=result.genes.atlas_z.notna().any(),
+        level=LEVEL,
+        halves=HALVES,
+        shown=_SHOWN_PROGRAMMES,
+        drawn_genes=_DRAWN_GENES,
         verdict=verdict(result),
-        figures=_figures(result, model, page),
-        modules=summary[summary.heat == "importance"],
+        figures=drawn,
+        programmes=programmes,
+        other_programmes=result.programmes.drop(programmes.index),
+        modules=modules,
+        other_modules=all_modules.drop(modules.index),
+        significant_genes=result.genes[result.genes.p <= LEVEL].sort_values("z", key=abs)[::-1],
         gene_rows=_gene_rows(result),
+        patients=_extreme_patients(result),
         alike=top.shape[1] > 1 and np.abs(spearman(top, top)).min() > 0.9,
-        correlated=correlated,
+        correlated=result.genes[result.genes.node_correlation.abs() > LEAST_CORRELATION],
         paper_modules=_paper_modules(result),
-        passed=summary[(summary.heat != "importance") & (summary.r2 > steps.LEAST_R2)],
-        markers=markers.drop_duplicates("selection"),
+        passed=summary[(summary.heat != "importance") & (summary.r2 > LEAST_R2)],
+        markers=result.markers.drop_duplicates("selection"),
         pathways=pathways,
         notes=notes,
     )

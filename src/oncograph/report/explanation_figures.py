@@ -1,23 +1,24 @@
 """Figures for an explanation."""
 
 import math
+import textwrap
+from dataclasses import dataclass
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from scipy.ndimage import distance_transform_edt
 
 from oncograph.cohort.endpoints import TimeUnit
-from oncograph.report.page import p_value
+from oncograph.explain.set_tests import LEVEL
+from oncograph.report.plots.forest import plot_forest
 from oncograph.report.survival_figures import BLUE, GREY, ORANGE, RED, time_axis
-from oncograph.stats.curves import kaplan_meier, median_split
+from oncograph.report.wording import p_is
+from oncograph.stats.curves import kaplan_meier
 from oncograph.stats.outcome import Array, Outcome
 
-_EFFECT = LinearSegmentedColormap.from_list("effect", ["#3d9bd4", "#f4f4f4", "#ee7d33"])
 # For one to four sets, the ellipses of a Venn diagram: centre, half axes and angle.
 _ELLIPSES = {
     1: [(0.5, 0.5, 0.35, 0.35, 0)],
@@ -42,10 +43,25 @@ def _panels(count: int, across: int, height: float) -> tuple[Figure, list[Axes]]
     return figure, [figure.add_subplot(down, min(count, across), n + 1) for n in range(count)]
 
 
+def programme_forest(programmes: pd.DataFrame, adjusted: bool) -> Figure:
+    """The ratio for one SD of each programme; if `adjusted`, also that without covariates."""
+    ratios = programmes.filter(regex="_ratio$|^ci_|_ratio_alone$" if adjusted else "_ratio$|^ci_")
+    labels = [
+        name if len(name) <= 50 else f"{name[:34]}…{name[-15:]}" for name in programmes.programme
+    ]
+    figure = Figure()
+    plot_forest(ratios.assign(label=labels), figure)
+    return figure
+
+
 def importance_bars(genes: pd.DataFrame) -> Figure:
+    """Where genes were tested, those that are not significant are pale."""
     figure = Figure(figsize=(7.5, 0.9 + 0.2 * len(genes)))
     axes = figure.subplots()
-    axes.barh(range(len(genes)), genes.importance, color=np.where(genes.importance > 0, RED, BLUE))
+    colours = to_rgba_array(
+        np.where(genes.importance > 0, RED, BLUE).tolist(), np.where(genes.p > LEVEL, 0.35, 1)
+    )
+    axes.barh(range(len(genes)), genes.importance, color=colours)
     axes.set_yticks(range(len(genes)), genes.gene, fontsize=8)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(
@@ -54,49 +70,36 @@ def importance_bars(genes: pd.DataFrame) -> Figure:
     return figure
 
 
-def module_networks(graphs: dict[str, nx.Graph]) -> Figure:
-    crowded = max(map(len, graphs.values())) > 8
-    figure, panels = _panels(len(graphs), *((2, 3.9) if crowded else (3, 2.4)))
-    largest = max(abs(v) for graph in graphs.values() for _, v in graph.nodes(data="importance"))
-    colours = ScalarMappable(Normalize(-largest, largest), _EFFECT)
-    for axes, (title, graph) in zip(panels, graphs.items(), strict=True):
-        place = nx.spring_layout(graph, k=4 / len(graph) ** 0.5, iterations=200, seed=0)
-        nx.draw_networkx_edges(graph, place, ax=axes, edge_color="#aab1ba", width=0.6)
-        for gene, importance in graph.nodes(data="importance"):
-            box = {"boxstyle": "round", "fc": colours.to_rgba(importance), "ec": GREY, "lw": 0.4}
-            x, y = place[gene]
-            axes.text(x, y, gene[:15], ha="center", va="center", fontsize=6.5, bbox=box)
-        axes.set(title=title, xlim=(-1.2, 1.2), ylim=(-1.12, 1.12))
-        axes.set_axis_off()
-    figure.colorbar(
-        colours,
-        ax=panels,
-        location="bottom",
-        fraction=0.06 if len(graphs) <= 3 else 0.03,
-        ticks=[-largest, 0, largest],
-        format="%.2g",
-        label="Protective ← importance → harmful",
-    )
-    return figure
+@dataclass(frozen=True)
+class Split:
+    """Two groups of patients. `above` leaves out those whose value is unknown."""
+
+    title: str
+    above: pd.Series
+    high: str = "high"
+    low: str = "low"
 
 
-def median_curves(
-    values: pd.DataFrame, p_values: Array, outcome: Outcome, unit: TimeUnit | None
+def split_curves(
+    splits: list[tuple[Split, float]], patients: pd.Index, outcome: Outcome, unit: TimeUnit | None
 ) -> Figure:
-    """The paper's Figure 4: Kaplan-Meier curves above and below each column's median."""
-    figure, panels = _panels(values.shape[1], 4, 2.5)
+    """The paper's Figure 4: Kaplan-Meier curves for each split, with its log-rank p unless NaN."""
+    figure, panels = _panels(len(splits), 4, 2.6)
     end, scale, label = time_axis(outcome, unit)
-    for axes, (name, column), p in zip(panels, values.items(), p_values, strict=True):
-        known = outcome[column.notna().to_numpy()]
-        above = median_split(column.dropna().to_numpy())
-        for part, colour, side in ((known[above], RED, "High"), (known[~above], BLUE, "Low")):
+    for axes, (split, p) in zip(panels, splits, strict=True):
+        known, above = outcome[patients.get_indexer(split.above.index)], split.above.to_numpy()
+        for part, colour, side in (
+            (known[above], RED, split.high),
+            (known[~above], BLUE, split.low),
+        ):
             if len(part):
                 curve = kaplan_meier(part)
                 time = np.array([0, *curve.time, part.time.max()])
-                legend = f"{side} ({len(part):,})"
+                legend = f"{side[:20]} ({len(part):,})"
                 axes.step(time / scale, curve.at(time), where="post", color=colour, label=legend)
         axes.set(xlim=(0, end / scale), ylim=(0, 1.02), xlabel=label)
-        axes.set_title(f"{str(name)[:24]}\nlog-rank p {p_value(p)}", fontsize=9)
+        title = textwrap.fill(split.title, 28, max_lines=3, placeholder="…")
+        axes.set_title(title if np.isnan(p) else f"{title}\nlog-rank {p_is(p)}", fontsize=8.5)
         axes.legend(fontsize=7, loc="lower left")
     panels[0].set_ylabel("Free of the event")
     return figure

@@ -11,16 +11,23 @@ from oncograph.cohort.sources import as_sources, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.explain.explanation import explain_model
 from oncograph.explain.graphml import write_graphml
+from oncograph.io.gene_files import write_gene_lists
 from oncograph.io.results import check_free, results_folder, write_csv
 from oncograph.models.saving.store import load_model, model_files
-from oncograph.report.explanation import verdict, write_explanation_report
+from oncograph.report.explanation import write_explanation_report
+from oncograph.report.explanation_verdict import verdict
 from oncograph.workflows.console import progress_bar, say
 from oncograph.workflows.inputs import network_of, run_record
-from oncograph.workflows.model_inputs import gene_table_for, outcomes_for, patients_for
+from oncograph.workflows.model_inputs import (
+    assess_options,
+    gene_table_for,
+    outcomes_for,
+    patients_for,
+)
 from oncograph.workflows.options import Data, Explaining
 
 _TABLES = (
-    *("genes", "reasons", "modules", "module_summary", "hotnet_tests"),
+    *("programmes", "genes", "reasons", "modules", "module_summary", "hotnet_tests"),
     *("nodes", "covariates", "markers", "pathways"),
 )
 
@@ -57,18 +64,20 @@ def explain(folder: Path, expression: list[Path], data: Data, options: Explainin
             permutations=options.permutations,
             seed=options.seed,
             jobs=options.jobs,
-            assessment=model.assess(X, units=data.units),
             progress=progress,
+            **assess_options(model, data, options, ledger),
         )
 
     notes = [*result.notes, *ledger.lines()]
-    files = [*model_files(folder), *expression, *data.files, *options.markers, *options.gene_sets]
+    files = [*model_files(folder), *expression, *data.files, *options.files]
+    files += [*options.markers, *options.gene_sets]
     arguments = {"model": folder, "expression": expression} | asdict(data) | asdict(options)
     record = run_record("explain", files, **arguments) | {"notes": notes}
     with results_folder(options.out, record, options.overwrite) as scratch:
         for name in _TABLES:
-            if len(rows := getattr(result, name)) or name == "modules":
+            if len(rows := getattr(result, name)) or name in ("programmes", "modules"):
                 write_csv(scratch / f"{name}.csv", rows)
+        write_gene_lists(scratch / "programmes.gmt", result.programme_genes)
         write_graphml(result, scratch)
         write_explanation_report(
             result, model, ", ".join(map(cohort_name, expression)), notes, scratch

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
+from typing import Any
 
 import pandas as pd
 
@@ -78,11 +79,9 @@ def patients_for(
     return X
 
 
-def assess_patients(
-    model: Model, expression: Source, data: Data, samples: NewSamples, ledger: Ledger
-) -> tuple[pd.DataFrame, Assessment]:
-    """Read one cohort of new patients, and score them."""
-    X, reference = patients_for(model, expression, data, samples.cohort, ledger), None
+def assess_options(model: Model, data: Data, samples: NewSamples, ledger: Ledger) -> dict[str, Any]:
+    """The arguments of the model's `assess` that the options ask for."""
+    reference = None
     if not model.uses_genes:
         ledger.notes += ignored(samples, ("reference", "harmonise"), "the model uses no genes")
     elif samples.reference:
@@ -92,14 +91,22 @@ def assess_patients(
             gene_table=gene_table_for(model, data),
             platform=data.platform,
         )
+    return {
+        "units": data.units,
+        "harmonise": samples.harmonise,
+        "reference": reference,
+        "covariates": _covariates_to_use(model, data),
+    }
+
+
+def assess_patients(
+    model: Model, expression: Source, data: Data, samples: NewSamples, ledger: Ledger
+) -> tuple[pd.DataFrame, Assessment]:
+    """Read one cohort of new patients, and score them."""
+    X = patients_for(model, expression, data, samples.cohort, ledger)
+    options = assess_options(model, data, samples, ledger)
     with about(expression.path):
-        assessment = model.assess(
-            X,
-            units=data.units,
-            harmonise=samples.harmonise,
-            reference=reference,
-            covariates=_covariates_to_use(model, data),
-        )
+        assessment = model.assess(X, **options)
     ledger.notes += assessment.notes
     return X, assessment
 

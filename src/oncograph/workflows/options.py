@@ -183,7 +183,7 @@ class Job:
 
 
 @dataclass(kw_only=True)
-class Explaining(Job):
+class Explaining(NewSamples, Job):
     """What an explanation is held against.
 
     Parameters
@@ -191,17 +191,15 @@ class Explaining(Job):
     markers
         Known markers: a GMT file or a gene list. Repeatable.
     gene_sets
-        Pathways to test for enrichment: a GMT file. Repeatable.
+        The programmes to test: a GMT file. Repeatable. By default, the patients' own
+        co-expression modules.
     permutations
-        Refits on permuted outcomes: 99 for `ensemble` and 39 for other models. 0 skips all refits.
-    cohort
-        For a yes/no model, the training cohort that these patients belong to.
+        Permutations of the outcome, 999 unless told. 0 skips the p-values and all refits.
     """
 
     markers: list[Path] = field(default_factory=list)
     gene_sets: list[Path] = field(default_factory=list)
     permutations: int | None = None
-    cohort: str | None = None
 
 
 @dataclass(kw_only=True)

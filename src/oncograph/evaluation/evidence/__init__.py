@@ -1,0 +1,1 @@
+"""The evidence that a paper needs, each piece a table that a function of `report.plots` draws."""

@@ -1,0 +1,58 @@
+"""Sets of genes as the rows of a sparse matrix, and their activity in each patient."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import ndtri
+
+from oncograph.cohort.genes import GeneTable
+from oncograph.errors import InputError, examples
+from oncograph.stats.outcome import Array
+from oncograph.stats.ranks import midranks
+
+GeneSets = Mapping[str, Sequence[str]]
+_BLOCK = 512
+
+
+def membership(sets: Sequence[Array], genes: int) -> sparse.csr_array:
+    """(sets, genes), with 1 for a member. Each set lists the numbers of distinct genes."""
+    bounds = np.cumsum([0, *map(len, sets)])
+    members = np.concatenate([np.empty(0, int), *sets])
+    return sparse.csr_array(
+        (np.ones(len(members), np.float32), members, bounds), (len(sets), genes)
+    )
+
+
+def located(sets: GeneSets, genes: list[str], table: GeneTable, what: str) -> dict[str, Array]:
+    """The numbers among `genes` of each set's members. `what` names the sets in a refusal."""
+    listed = pd.Index(list(dict.fromkeys(chain(*sets.values()))))
+    place = table.locate(listed.tolist(), genes)
+    if sets and not (place >= 0).any():
+        raise InputError(
+            f"The {what} name no gene of the model. They have {examples(listed[:2])}, and the "
+            f"model {examples(genes[:2])}. Give human symbols, Ensembl or Entrez ids."
+        )
+    return {name: np.setdiff1d(place[listed.get_indexer(own)], -1) for name, own in sets.items()}
+
+
+def unit_rows(values: Array) -> Array:
+    """Rows of length 1, whose products are correlations if they are centred. Zeros stay."""
+    return np.asarray(values / np.maximum(np.linalg.norm(values, axis=-1, keepdims=True), 1e-4))
+
+
+def unit_scores(scaled: Array) -> Array:
+    """(patients, genes) to (genes, patients): centred normal scores of the ranks, of length 1.
+
+    The sum of a set's rows is its activity. Ranks make that the same for every model and scale.
+    """
+    patients = len(scaled)
+    by_half_rank = ndtri((np.arange(2 * patients - 1) + 1) / (2 * patients)).astype(np.float32)
+    unit = np.empty(scaled.shape[::-1], np.float32)
+    for start in range(0, len(unit), _BLOCK):
+        ranks = midranks(np.ascontiguousarray(scaled[:, start : start + _BLOCK].T))
+        scores = by_half_rank[(2 * ranks).astype(np.intp)]
+        unit[start : start + _BLOCK] = unit_rows(scores - scores.mean(axis=1, keepdims=True))
+    return unit

@@ -1,0 +1,1 @@
+"""Each function draws one table of `evaluation.evidence` on one Matplotlib axis."""

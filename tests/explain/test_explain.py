@@ -151,8 +151,8 @@ def test_genes_that_are_co_expressed_in_real_tumours_are_found(real, name):
 
 def test_modules_that_the_outcome_itself_picked_hold_their_level():
     scaled, least = simulate(patients=80, genes=150).expression.T.to_numpy(), []
-    nearest, graph = nearest_and_graph(scaled.T, 100, 0.55)
     unit = unit_scores(scaled)
+    nearest, graph = nearest_and_graph(unit, 100, 0.55)
     for seed in range(100):
         rng = np.random.default_rng(seed)
         outcome = Outcome.of(rng.exponential(size=80), rng.random(80) < 0.7)

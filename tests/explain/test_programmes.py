@@ -31,9 +31,9 @@ MITOSIS = [
 ]
 
 
-def modules_of(values):
-    nearest, _ = nearest_and_graph(values.T, 100, 0.55)
-    return coexpression_modules(unit_scores(values), nearest)
+def modules_of(values, cohort=None):
+    unit = unit_scores(values, cohort)
+    return coexpression_modules(unit, nearest_and_graph(unit, 100, 0.55)[0])
 
 
 def test_blocks_of_genes_are_recovered_whole_and_noise_makes_none():
@@ -45,6 +45,14 @@ def test_blocks_of_genes_are_recovered_whole_and_noise_makes_none():
     found = [set(module) for module in modules_of(values)]
     assert found == [set(np.flatnonzero(block == number)) for number in range(3)]
     assert not modules_of(noise)
+
+
+def test_genes_that_only_differ_between_cohorts_make_no_module():
+    rng, cohort = np.random.default_rng(0), np.arange(100) % 2
+    values = rng.normal(size=(100, 60))
+    values[:, :20] = np.where(rng.random((100, 20)) < 0.05, 3, -0.1 * cohort[:, None])
+    assert modules_of(values)
+    assert not modules_of(values, cohort)
 
 
 def test_a_module_is_named_by_its_function_or_its_chromosome_and_random_genes_are_not():

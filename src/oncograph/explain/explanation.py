@@ -109,8 +109,8 @@ def explain_model(
         inputs, outcome, notes = patients.inputs, patients.outcome, patients.notes
         if outcome is None:
             permutations = 0
-        graph, nearest = heats.gene_graph(model, inputs.genes, network, notes)
-        unit, annotation = unit_scores(inputs.genes), Annotation.of(names)
+        unit, annotation = unit_scores(inputs.genes, patients.cohort), Annotation.of(names)
+        graph, nearest = heats.gene_graph(model, unit, network, notes)
         tests = SetTests.of(unit, patients.confounders, outcome, model.binary, permutations, seed)
         if sets:
             programmes = Programmes.given(sets, unit, notes)

@@ -43,16 +43,26 @@ def unit_rows(values: Array) -> Array:
     return np.asarray(values / np.maximum(np.linalg.norm(values, axis=-1, keepdims=True), 1e-4))
 
 
-def unit_scores(scaled: Array) -> Array:
+def _normal_scores(values: Array) -> Array:
+    """Of the ranks within each row, centred."""
+    count = values.shape[1]
+    by_half_rank = ndtri((np.arange(2 * count - 1) + 1) / (2 * count)).astype(np.float32)
+    scores = by_half_rank[(2 * midranks(values)).astype(np.intp)]
+    return np.asarray(scores - scores.mean(axis=1, keepdims=True))
+
+
+def unit_scores(scaled: Array, cohort: Array | None = None) -> Array:
     """(patients, genes) to (genes, patients): centred normal scores of the ranks, of length 1.
 
     The sum of a set's rows is its activity. Ranks make that the same for every model and scale.
+    They are taken within each cohort, or genes would correlate by how the cohorts differ.
     """
-    patients = len(scaled)
-    by_half_rank = ndtri((np.arange(2 * patients - 1) + 1) / (2 * patients)).astype(np.float32)
+    cohort = np.zeros(len(scaled)) if cohort is None else cohort
+    members = [np.flatnonzero(cohort == label) for label in np.unique(cohort)]
     unit = np.empty(scaled.shape[::-1], np.float32)
     for start in range(0, len(unit), _BLOCK):
-        ranks = midranks(np.ascontiguousarray(scaled[:, start : start + _BLOCK].T))
-        scores = by_half_rank[(2 * ranks).astype(np.intp)]
-        unit[start : start + _BLOCK] = unit_rows(scores - scores.mean(axis=1, keepdims=True))
+        block = slice(start, start + _BLOCK)
+        for patients in members:
+            unit[block, patients] = _normal_scores(scaled.T[block].take(patients, axis=1))
+        unit[block] = unit_rows(unit[block])
     return unit

@@ -24,29 +24,30 @@ _NO_EDGES = 2.0
 
 
 def gene_graph(
-    model: Model, scaled: Array, network: GeneNetwork | None, notes: list[str]
+    model: Model, unit: Array, network: GeneNetwork | None, notes: list[str]
 ) -> tuple[sparse.csr_array, Array | None]:
     """The gene graph and, given enough patients, the genes that are most like each gene.
 
     The graph is Surv_GCNN's own, or else the paper's union of co-expression and any network.
+    `unit` is from `unit_scores`.
     """
     own = not network and model.graph_kind not in ("", "shuffled")
-    graph, sources, nearest = sparse.csr_array((scaled.shape[1],) * 2, dtype=bool), [], None
+    graph, sources, nearest = sparse.csr_array((len(unit),) * 2, dtype=bool), [], None
     network = network or model.get_params(deep=False).get("network")
     if own:
         graph, sources = model.adjacency_, ["the model"]
     elif network:
         graph = model.gene_names.graph_among(network, model.used_genes, USUAL_DEGREE)
         sources = [network.name]
-    if len(scaled) >= LEAST_PATIENTS and not own:
+    if unit.shape[1] >= LEAST_PATIENTS and not own:
         try:
-            nearest, correlated = nearest_and_graph(scaled.T, SIZES[-1], THRESHOLD)
+            nearest, correlated = nearest_and_graph(unit, SIZES[-1], THRESHOLD)
             graph = union(graph, correlated)
             sources.append("co-expression in these patients")
         except InputError:
             notes.append("Too many gene pairs correlate for a co-expression graph.")
-    if len(scaled) >= LEAST_PATIENTS and nearest is None:
-        nearest, _ = nearest_and_graph(scaled.T, SIZES[-1], _NO_EDGES)
+    if unit.shape[1] >= LEAST_PATIENTS and nearest is None:
+        nearest, _ = nearest_and_graph(unit, SIZES[-1], _NO_EDGES)
     notes.append(
         f"The gene graph has {graph.nnz // 2:,} edges, from {' and '.join(sources)}."
         if graph.nnz

@@ -15,7 +15,7 @@ from oncograph.graph.operators import degrees
 from oncograph.stats.outcome import Array
 
 SIZES = (6, 12, 25, 50, 100)
-MOST_MODULES = 12
+MOST_MODULES, _MOST_TRIES, _LEAST_GENES = 12, 100, 4
 # A module holds each gene that has at least this support.
 LEAST_SUPPORT = 0.025
 # A member follows the activity of its module at least this share as closely as the best does.
@@ -67,7 +67,9 @@ def importance_modules(
     strength = direction * table.z.to_numpy() if tests.tests else np.abs(lean) / sizes**0.5
     free = (strength > 0) & (np.abs(lean) / sizes > np.median(np.abs(importance)))
     lengths, modules = _activity_lengths(candidates, unit), list[Module]()
-    while free.any() and len(modules) < MOST_MODULES:
+    for _ in range(_MOST_TRIES):
+        if not free.any() or len(modules) == MOST_MODULES:
+            break
         best = int(np.where(free, strength, -1).argmax())
         core = candidates[[best]]
         support = core.toarray()[0]
@@ -84,7 +86,7 @@ def importance_modules(
             support *= closeness >= _COHERENCE * closeness.max()
         inside = (support >= LEAST_SUPPORT) & (np.sign(importance) == direction[best])
         members = np.flatnonzero(inside)
-        if len(members) > 1:
+        if len(members) >= _LEAST_GENES:
             members = members[np.lexsort((-np.abs(importance[members]), -support[members]))]
             test = table.iloc[best].to_dict()
             modules.append(Module("importance", len(modules) + 1, members, support[members], test))

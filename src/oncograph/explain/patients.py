@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import outcome_of
 from oncograph.errors import InputError, examples
 from oncograph.explain.associations import LEAST_PATIENTS
@@ -69,6 +70,11 @@ class Patients:
         notes = list(assessment.notes)
         outcome = _outcome(model, X, y, notes)
         return cls(X, y, assessment.inputs, assessment.table, covariates, outcome, notes)
+
+    @property
+    def cohort(self) -> Array | None:
+        """A number for each patient's cohort, where several are pooled."""
+        return np.asarray(pd.factorize(self.X[COHORT])[0]) if COHORT in self.X else None
 
     @property
     def confounders(self) -> Array:

@@ -98,6 +98,11 @@ class Explanation:
     notes: list[str]
 
     @property
+    def adjusted(self) -> bool:
+        """Whether there are covariates for the tests to allow for."""
+        return bool(self.covariate_values.shape[1])
+
+    @property
     def modules(self) -> pd.DataFrame:
         names, rows = self.genes.gene.sort_index().to_numpy(), []
         for one in self.found:

@@ -16,14 +16,19 @@ MOST_EDGES = 50_000_000
 _BLOCK = 512
 
 
-def correlation_graph(
-    x: Array, threshold: float = THRESHOLD, visit: Callable[[int, Array], None] | None = None
+def correlation_graph(x: Array, threshold: float = THRESHOLD) -> sparse.csr_array:
+    """Join the genes of `x` (genes, patients) whose Spearman correlation is above `threshold`."""
+    return strong_pairs(unit_ranks(x), threshold)
+
+
+def strong_pairs(
+    unit: Array, threshold: float, visit: Callable[[int, Array], None] | None = None
 ) -> sparse.csr_array:
-    """Join the genes of `x` (genes, patients) whose Spearman correlation is above `threshold`.
+    """Join the rows of `unit`, which are centred and of length 1, that correlate above `threshold`.
 
     `visit` is shown each block: its first gene, and its correlations with the genes from there on.
     """
-    genes, unit = len(x), unit_ranks(x)
+    genes = len(unit)
     sources, targets, edges = [], [], 0
     for start in range(0, genes, _BLOCK):
         block = unit[start : start + _BLOCK] @ unit[start:].T

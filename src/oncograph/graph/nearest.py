@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from oncograph.graph.correlation import correlation_graph
+from oncograph.graph.correlation import strong_pairs
 from oncograph.stats.outcome import Array
 
 
@@ -37,15 +37,15 @@ def _gather(nearest: Array, values: Array, start: int, block: Array) -> None:
                 least[column] = _replace_least(nearest, values, start + column, start + row, value)
 
 
-def nearest_and_graph(x: Array, count: int, threshold: float) -> tuple[Array, sparse.csr_array]:
-    """The genes most like each of `x` (genes, patients), and its `correlation_graph`.
+def nearest_and_graph(unit: Array, count: int, threshold: float) -> tuple[Array, sparse.csr_array]:
+    """The genes most like each row of `unit`, and the graph of its `strong_pairs`.
 
-    The first is (genes, count), by falling Spearman correlation from the gene itself. One pass
+    The first is (genes, count), by falling correlation from the gene itself. One pass
     serves both, since the correlations take most of the time.
     """
     # The least values are placeholders, which the other genes push out.
-    nearest = np.tile(np.arange(len(x), dtype=np.int32)[:, None], min(count, len(x)))
+    nearest = np.tile(np.arange(len(unit), dtype=np.int32)[:, None], min(count, len(unit)))
     values = np.full(nearest.shape, -np.inf, np.float32)
     values[:, -1] = np.inf
-    graph = correlation_graph(x, threshold, lambda *block: _gather(nearest, values, *block))
+    graph = strong_pairs(unit, threshold, lambda *block: _gather(nearest, values, *block))
     return np.take_along_axis(nearest, np.argsort(-values, axis=1, kind="stable"), axis=1), graph

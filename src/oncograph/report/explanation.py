@@ -25,7 +25,7 @@ from oncograph.report.explanation_verdict import (
     verdict,
 )
 from oncograph.report.network_figure import module_networks
-from oncograph.report.page import Page, number, p_value
+from oncograph.report.page import Page, p_value
 from oncograph.report.wording import p_is
 from oncograph.stats.curves import median_split
 
@@ -34,17 +34,21 @@ _SHOWN_PROGRAMMES, _PROGRAMME_CURVES, _COVARIATE_CURVES = 12, 4, 12
 _SHOWN_PATIENTS = 3
 
 
-def _gene_rows(result: Explanation) -> list[list[str]]:
-    """The searchable table's cells, as text."""
-    modules = result.modules
-    module = modules[modules.heat == "importance"].set_index("gene").module.astype(str).to_dict()
-    return [
-        [
-            *(row.gene, str(rank), f"{row.importance:+.3g}", number(row.z, 1, "+"), p_value(row.p)),
-            *(number(row.atlas_z, 1, "+"), number(row.stability, 2), module.get(row.gene, "")),
-        ]
-        for rank, row in enumerate(result.genes.itertuples(), 1)
-    ]
+def _gene_cells(result: Explanation) -> pd.DataFrame:
+    """The searchable table as text, without the columns that are empty."""
+    genes, modules = result.genes, result.modules.query("heat == 'importance'")
+    columns = {
+        "Gene": genes.gene,
+        "Rank": np.arange(1, len(genes) + 1).astype(str),
+        "Importance": genes.importance.map("{:+.3g}".format),
+        "Without the atlas": genes.importance_without_atlas.dropna().map("{:+.3g}".format),
+        "z here": genes.z.dropna().map("{:+z.1f}".format),
+        "p": genes.p.dropna().map(p_value),
+        "z in other studies": genes.atlas_z.dropna().map("{:+z.1f}".format),
+        "Stability": genes.stability.dropna().map("{:.1f}".format),
+        "Module": genes.gene.map(dict(zip(modules.gene, map(str, modules.module), strict=True))),
+    }
+    return pd.DataFrame(columns, genes.index, dtype=object).dropna(axis=1, how="all").fillna("")
 
 
 def _paper_modules(result: Explanation) -> pd.DataFrame:
@@ -145,9 +149,8 @@ def _figures(
 ) -> dict[str, str]:
     drawn = {"genes": page.figure("genes", figures.importance_bars, result.genes[:_BARS])}
     if len(programmes):
-        adjusted = result.covariate_values.shape[1] > 0
         drawn["programmes"] = page.figure(
-            "programmes", figures.programme_forest, programmes, adjusted
+            "programmes", figures.programme_forest, programmes, result.adjusted
         )
     graphs = {
         _network_title(row): core_graph(result, result.found[place], _DRAWN_GENES)
@@ -183,8 +186,10 @@ def write_explanation_report(
         name=name,
         kind=kind_of(model),
         survival=not model.binary,
-        adjusted=result.covariate_values.shape[1] > 0,
+        adjusted=result.adjusted,
         with_atlas=result.genes.atlas_z.notna().any(),
+        left_out=model.studies_left_out,
+        own_correlation=result.genes.importance.corr(result.genes.importance_without_atlas),
         level=LEVEL,
         halves=HALVES,
         shown=_SHOWN_PROGRAMMES,
@@ -196,7 +201,7 @@ def write_explanation_report(
         modules=modules,
         other_modules=all_modules.drop(modules.index),
         significant_genes=result.genes[result.genes.p <= LEVEL].sort_values("z", key=abs)[::-1],
-        gene_rows=_gene_rows(result),
+        gene_cells=_gene_cells(result),
         patients=_extreme_patients(result),
         alike=top.shape[1] > 1 and np.abs(spearman(top, top)).min() > 0.9,
         correlated=result.genes[result.genes.node_correlation.abs() > LEAST_CORRELATION],

@@ -98,7 +98,7 @@ def split_curves(
                 legend = f"{side[:20]} ({len(part):,})"
                 axes.step(time / scale, curve.at(time), where="post", color=colour, label=legend)
         axes.set(xlim=(0, end / scale), ylim=(0, 1.02), xlabel=label)
-        title = textwrap.fill(split.title, 28, max_lines=3, placeholder="…")
+        title = textwrap.fill(split.title.replace("_", " "), 26, max_lines=3, placeholder="…")
         axes.set_title(title if np.isnan(p) else f"{title}\nlog-rank {p_is(p)}", fontsize=8.5)
         axes.legend(fontsize=7, loc="lower left")
     panels[0].set_ylabel("Free of the event")

@@ -35,16 +35,32 @@ def _leading(programmes: pd.DataFrame, z: pd.Series) -> str:
     )
 
 
-def _programme_sentences(result: Explanation) -> str:
-    found, adjusted = significant_programmes(result), result.covariate_values.shape[1] > 0
-    tested = counted(len(result.programmes), "programme")
+def _programme_sentences(result: Explanation) -> list[str]:
+    found, tested = significant_programmes(result), counted(len(result.programmes), "programme")
     if found.empty:
-        return f"None of {tested} goes with the outcome by more than chance."
+        return [f"None of {tested} goes with the outcome by more than chance."]
     beside = found.p_with_covariates <= LEVEL
     sentence = f"Of {tested}, {len(found)} {'goes' if len(found) == 1 else 'go'} with the outcome"
-    if adjusted:
-        sentence += f", and {beside.sum() or 'none'} of those beside the covariates"
-    return f"{sentence}. {_leading(found, found.z_with_covariates.where(beside, found.z))}"
+    if result.adjusted:
+        verb = "hold" if beside.sum() > 1 else "holds"
+        sentence += f", and {beside.sum() or 'none'} {verb} beside the covariates"
+    return [f"{sentence}.", _leading(found, found.z_with_covariates.where(beside, found.z))]
+
+
+def _module_sentences(result: Explanation) -> list[str]:
+    modules = result.module_summary[result.module_summary.p <= LEVEL]
+    counts = {"network module": len(modules), "single gene": int((result.genes.p <= LEVEL).sum())}
+    found = [counted(count, noun) for noun, count in counts.items() if count]
+    subject = listed(found) if found else "no network module and no single gene"
+    verb = "stand" if sum(counts.values()) > 1 else "stands"
+    opening = "Beside the covariates" if result.adjusted else "Against chance"
+    sentences = [f"{opening}, {subject} {verb} out."]
+    if len(modules):
+        first = modules.iloc[0]
+        genes = ", ".join(first.top_genes.split()[:3])
+        name = f"{first['name']} ({genes})" if first["name"] else f"genes like {genes}"
+        sentences.append(f"The strongest module is {first.effect}: {name}.")
+    return sentences
 
 
 def verdict(result: Explanation) -> str:
@@ -52,14 +68,5 @@ def verdict(result: Explanation) -> str:
     if not result.permutations:
         leading = ", ".join(result.genes.gene[:3])
         return f"The model leans most on {leading}. Whether that is more than chance is untested."
-    sentences = [_programme_sentences(result)] if len(result.programmes) else []
-    counts = {
-        "module": int((result.module_summary.p <= LEVEL).sum()),
-        "single gene": int((result.genes.p <= LEVEL).sum()),
-    }
-    found = [counted(count, noun) for noun, count in counts.items() if count]
-    subject = listed(found) if found else "No module and no single gene"
-    verb = "stand" if sum(counts.values()) > 1 else "stands"
-    where = " beside the covariates" if result.covariate_values.shape[1] else ""
-    sentences.append(f"{subject} {verb} out{where} (p ≤ {LEVEL}, allowing for their number).")
-    return " ".join(sentences)
+    programmes = _programme_sentences(result) if len(result.programmes) else []
+    return " ".join([*programmes, *_module_sentences(result)])

@@ -46,6 +46,29 @@ def test_every_kind_of_model_is_kept():
     assert {folder.name for folder in CURRENT.glob("*/")} == set(CLASSES)
 
 
+def test_a_migration_says_what_the_old_model_was():
+    first, second = (og.load_model(ROOT / f"format-{n}" / "ensemble") for n in (1, 2))
+    assert "Bonferroni" not in " ".join(first.methods())
+    assert "Bonferroni" in " ".join(second.methods())
+    assert og.load_model(ROOT / "format-1" / "cox-nnet").precision == "float32"
+
+
+def test_a_migrated_model_saves_again(tmp_path):
+    X = pd.read_csv(ROOT / "format-1" / "patients.csv", index_col=0)
+    for folder in (ROOT / "format-1").glob("*/"):
+        og.save_model(model := og.load_model(folder), tmp_path / folder.name)
+        assert_allclose(outputs(og.load_model(tmp_path / folder.name), X), outputs(model, X))
+
+
+def test_state_outside_the_schema_is_not_saved_unseen(cohort, tmp_path):
+    model = og.ClinicalCox(endpoint=cohort.endpoint).fit(cohort.X, cohort.y)
+    og.save_model(model, tmp_path / "model")
+    assert og.load_model(tmp_path / "model").endpoint == cohort.endpoint
+    model.stray_ = 1
+    with pytest.raises(TypeError, match="stray_"):
+        og.save_model(model, tmp_path / "other")
+
+
 def write_current_format():
     simulation = simulate(patients=60, genes=75)
     table, genes = simulation.clinical.set_index("patient"), list(simulation.expression.index)

@@ -80,9 +80,20 @@ def linked_genes(links: dict[str, list[str]], cohort: str) -> list[str]:
 def read_gene_disease(
     path: str | Path, gene_table: GeneTable | None = None
 ) -> dict[str, list[str]]:
-    """The genes linked to each TCGA code, from DisGeNET or CancerMine.
+    """Read which genes are linked to each cancer.
 
-    A GMT file serves too, with each set named for a cohort or its code.
+    Parameters
+    ----------
+    path : str or Path
+        A table of DisGeNET or CancerMine, the public name "cancermine", or a GMT file with each
+        set named for a cohort or its TCGA code.
+    gene_table : GeneTable, optional
+        From `read_gene_table`, in place of the shipped gene ids.
+
+    Returns
+    -------
+    dict of str to list of str
+        The genes of each TCGA code or set, for `DRGCN`.
     """
     if is_gmt(file := on_disk(path)):
         return read_gene_sets(path, gene_table)

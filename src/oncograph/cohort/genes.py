@@ -211,7 +211,18 @@ def shipped_table() -> GeneTable:
 
 
 def read_gene_table(path: str | Path) -> GeneTable:
-    """The shipped table, brought up to date with an HGNC file, which wins where they differ."""
+    """The shipped gene ids, brought up to date with an HGNC file, which wins where they differ.
+
+    Parameters
+    ----------
+    path : str or Path
+        HGNC's complete set, or the public name "hgnc".
+
+    Returns
+    -------
+    GeneTable
+        For the `gene_table` of the readers and the models.
+    """
     newer, shipped = read_hgnc(on_disk(path)), shipped_table().rows
     hgnc = GeneTable(newer)
     names = hgnc.matches(shipped.symbol + "|" + shipped.entrez)
@@ -240,8 +251,21 @@ def read_network(
 ) -> GeneNetwork:
     """Read a network, with its genes under the same names as `read_cohort` gives them.
 
-    `threshold` keeps the edges of at least that weight. `degree` has a model keep the strongest
-    edges among its genes, about that many for each. Either takes the place of the model's own cut.
+    Parameters
+    ----------
+    path : str or Path
+        An edge list or a database's file, or a public name such as "string".
+    gene_table : GeneTable, optional
+        From `read_gene_table`, in place of the shipped gene ids.
+    threshold : float, optional
+        Keep the edges of at least this weight. It takes the place of a model's own cut.
+    degree : float, optional
+        Have a model keep the strongest edges among its genes, about this many for each. It takes
+        the place of the model's own cut too.
+
+    Returns
+    -------
+    GeneNetwork
     """
     if degree is not None and not degree > 0:
         raise InputError("--network-degree takes a number above 0.")
@@ -261,7 +285,20 @@ def read_network(
 
 
 def read_gene_sets(path: str | Path, gene_table: GeneTable | None = None) -> dict[str, list[str]]:
-    """Read a GMT file or a plain gene list, with genes named as `read_cohort` names them."""
+    """Read a GMT file or a plain gene list, with genes named as `read_cohort` names them.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file, or a public name such as "hallmark".
+    gene_table : GeneTable, optional
+        From `read_gene_table`, in place of the shipped gene ids.
+
+    Returns
+    -------
+    dict of str to list of str
+        Each set's genes.
+    """
     table = gene_table or shipped_table()
     sets = read_gene_lists(on_disk(path))
     with about(path):

@@ -12,6 +12,7 @@ from oncograph.evaluation.fits import NO_GENES_SUFFIX
 from oncograph.evaluation.splits import Split, cohort_labels
 from oncograph.models.estimator import Model
 from oncograph.stats.concordance import Estimate, harrell_c_estimate
+from oncograph.stats.training_noise import with_training_noise
 
 RISK_NO_GENES = f"risk{NO_GENES_SUFFIX}"
 
@@ -75,13 +76,17 @@ class HeldOut:
         parts = rows.groupby(names, sort=False)
         return {str(name): self._concordance(part, column) for name, part in parts}
 
+    def _mean(self, model: str, column: str) -> Estimate:
+        return Estimate.mean(self.by_cohort(model, column).values())
+
     def accuracy(self, model: str, column: str = "risk") -> Estimate:
         """The mean over the cohorts that have comparable pairs."""
-        return Estimate.mean(self.by_cohort(model, column).values())
+        return with_training_noise(self._mean(model, column), chance=0.5)
 
     def gain(self, model: str) -> Estimate:
         """Of a model over the same model without genes, fitted to the same patients."""
-        return self.accuracy(model) - self.accuracy(model, RISK_NO_GENES)
+        difference = self._mean(model, "risk") - self._mean(model, RISK_NO_GENES)
+        return with_training_noise(difference, chance=0)
 
     def cohort_table(self, model: str) -> pd.DataFrame:
         """A row for each cohort: its size, and the model's accuracy with and without genes."""

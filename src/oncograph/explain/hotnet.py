@@ -128,9 +128,25 @@ def hotnet2(
 ) -> HotNetResult:
     """Find the hot modules of a graph. Weights, directions and self-loops are ignored.
 
-    `graph` is a `GeneNetwork`, with `heat` by gene name, or a square matrix, with a heat for each
-    row. Modules list the heat's labels, which for an array are row numbers. Without `delta`, it
-    is chosen from `rewirings` random graphs and `permutations` of the heat.
+    Parameters
+    ----------
+    graph : GeneNetwork, or a square matrix
+    heat : mapping or array-like
+        By gene name for a network, and for each row of a matrix. No heat may be negative.
+    delta : float, optional
+        The least exchanged heat that joins two genes. By default it is chosen from random graphs.
+    beta : float, default=0.5
+        The share of its heat that a gene keeps at each step.
+    rewirings, permutations : int
+        How many random graphs, and how many shuffles of the heat, that choice rests on.
+    seed : int, default=0
+    jobs : int, optional
+        The number of threads. By default, one for each core.
+
+    Returns
+    -------
+    HotNetResult
+        Its `modules` list the heat's labels, which for an array are row numbers.
     """
     heats = pd.Series(heat, dtype=float)
     values, nodes = heats.to_numpy(), len(heats)

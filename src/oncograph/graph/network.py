@@ -16,9 +16,20 @@ USUAL_DEGREE = 61
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneNetwork:
-    """Edge k runs from `genes[source[k]]` to `genes[target[k]]`, with confidence `weight[k]`.
+    """A list of edges between genes. `read_network` and `from_edges` make one.
 
-    `degree` is the number of edges for each gene that the user asked for; it overrides a model's.
+    Attributes
+    ----------
+    name : str
+    genes : list of str
+    source, target : ndarray of int, shape (edges,)
+        Edge k runs from `genes[source[k]]` to `genes[target[k]]`.
+    weight : ndarray of shape (edges,)
+        The confidence in each edge.
+    directed : bool
+        Whether the direction of an edge has a meaning.
+    degree : float, optional
+        The number of edges for each gene that the user asked for. It overrides a model's own.
     """
 
     name: str
@@ -38,6 +49,21 @@ class GeneNetwork:
         name: str = "network",
         directed: bool = False,
     ) -> "GeneNetwork":
+        """Make a network from the two ends of each edge.
+
+        Parameters
+        ----------
+        source, target : sequence of str
+            Gene ids.
+        weight : sequence of float, optional
+            The confidence in each edge. By default all are equal.
+        name : str, default="network"
+        directed : bool, default=False
+
+        Returns
+        -------
+        GeneNetwork
+        """
         ends, genes = pd.factorize(pd.concat([pd.Series(source), pd.Series(target)]))
         weights = np.ones(len(source)) if weight is None else np.asarray(weight)
         first, second = np.split(ends.astype(np.int32), 2)

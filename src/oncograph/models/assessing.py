@@ -60,7 +60,7 @@ def assess(
 ) -> Assessment:
     encoder, absent = model.encoder_, _absent_covariates(model, X, covariates)
     present = [name for name in encoder.columns if name not in absent]
-    raw, notes = encoder.checked(X[present])
+    raw, notes = encoder.checked(X[present]), list[str]()
     inputs = ModelInputs(X.index, encoder.imputed(raw), model.cohort_of(X), np.empty((len(X), 0)))
     trust = pd.DataFrame({"covariates_imputed": np.isnan(raw).sum(axis=1)}, X.index)
     absent_terms = np.isin(encoder.sources, absent)

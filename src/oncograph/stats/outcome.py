@@ -101,7 +101,24 @@ def survival_outcome(
     entry: ArrayLike | None = None,
     competing: ArrayLike | None = None,
 ) -> Array:
-    """Build `y`: a structured array of `event`, `time` and, if given, `entry` and `competing`."""
+    """Build `y` for a survival model.
+
+    Parameters
+    ----------
+    time : array-like of shape (patients,)
+        The time of the event or of the last follow-up, in any one unit.
+    event : array-like of shape (patients,)
+        1 or True for an event, and 0 or False for a censored patient.
+    entry : array-like of shape (patients,), optional
+        The time at which each patient came under observation, for delayed entry.
+    competing : array-like of shape (patients,), optional
+        True where follow-up ended with another event that rules this one out.
+
+    Returns
+    -------
+    structured ndarray of shape (patients,)
+        With the fields `event` and `time`, as in scikit-survival, and any others that were given.
+    """
     outcome = Outcome.of(time, event, entry, competing=competing)
     fields = {"event": outcome.event, "time": outcome.time}
     if entry is not None:

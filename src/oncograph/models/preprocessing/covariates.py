@@ -14,20 +14,10 @@ from oncograph.stats.outcome import Array
 
 MOST_LEVELS = 50
 _OLDEST = 125
-_PER_YEAR = {"months": 12.0, "days": 365.25}
 # These run from 0 to 4 at most, whichever of their levels the training patients had.
 _STAGED = ("stage", "t_stage", "n_stage", "grade")
 # How far one patient may lie outside the training range, in widths of that range.
 _MOST_WIDTHS = 5
-
-
-def _unit_of_age(ages: Array, lowest: float, highest: float) -> str | None:
-    """Months or days, where the ages cannot be years and just one of those fits."""
-    middle = np.nanmedian(ages)
-    if middle <= max(_OLDEST, highest):
-        return None
-    fitting = [unit for unit, count in _PER_YEAR.items() if lowest <= middle / count <= _OLDEST]
-    return fitting[0] if len(fitting) == 1 else None
 
 
 def _is_far_outside(kind: str | None, values: Array, lowest: float, highest: float) -> bool:
@@ -136,16 +126,13 @@ class CovariateEncoder:
     def transform(self, X: pd.DataFrame) -> Array:
         return self.imputed(self.raw(X))
 
-    def checked(self, X: pd.DataFrame) -> tuple[Array, list[str]]:
-        """`raw` for new patients, in the units of the training ones, and notes on conversions."""
-        raw, notes = self.raw(X), []
+    def checked(self, X: pd.DataFrame) -> Array:
+        """`raw` for new patients. A covariate in another unit or coding is refused."""
+        raw = self.raw(X)
         for term, name in enumerate(self.sources):
             values, span = raw[:, term], (self.lowest[term], self.highest[term])
             if name in self.levels or np.isnan(values).all():
                 continue
-            if self.kinds.get(name) == "age" and (unit := _unit_of_age(values, *span)):
-                values /= _PER_YEAR[unit]
-                notes.append(f"The ages are in {unit}, and were converted to years.")
             known = values[~np.isnan(values)]
             if _is_far_outside(self.kinds.get(name), known, *span):
                 raise InputError(
@@ -153,7 +140,7 @@ class CovariateEncoder:
                     f"training patients' range of {span[0]:g} to {span[1]:g}. Give it in the same "
                     "unit and coding, or leave it out with --covariates."
                 )
-        return raw, notes
+        return raw
 
     def min_max(self, covariates: Array) -> Array:
         """0 to 1 on the training patients. A term that never varied there is always 0."""

@@ -48,6 +48,14 @@ def _shifts(components: Array, residuals: Array, doubling: Array) -> Array:
     return np.asarray(residuals @ direction / max(direction @ direction, 1e-12))
 
 
+def _common_shift(components: Array, residuals: Array, doubling: Array) -> float:
+    """By least absolute error, so that the genes of another tissue do not pass for a shift."""
+    direction = _beside(components, doubling)
+    direction = np.where(direction == 0, 1e-12, direction)
+    ratios = np.median(residuals, axis=0) / direction
+    return float(np.quantile(ratios, 0.5, weights=np.abs(direction), method="inverted_cdf"))
+
+
 @dataclass(frozen=True)
 class Likeness:
     """How some new samples compare with the training ones.
@@ -132,7 +140,7 @@ class SampleProfile:
         residuals, doubling = _beside(components, rows), _doubling(self.spread)[present]
         # The components take a larger share of fewer genes.
         typical = self.typical_size * np.sqrt((1 - count / present.sum()) / (1 - count / len(logs)))
-        shift = float(np.median(_shifts(components, residuals, doubling)))
+        shift = _common_shift(components, residuals, doubling)
         mean = rows.mean(axis=0) - shift * doubling
         shared = _beside(components, mean)
         by_chance = residuals.var(axis=0).mean() / max(len(rows) - 1, 1)

@@ -16,6 +16,7 @@ Fields = dict[str, Any]
 _ENSEMBLES = ("ensemble", "ensemble-classifier")
 _HIDDEN_LAYER = ("surv-gcnn", "cox-nnet", "cnn")
 _BUILT_IN = ("metastasis", "new-tumor-event", "time-to-metastasis")
+_OLDEST = 125
 _CODES = {
     "overall survival": "OS",
     "disease-specific survival": "DSS",
@@ -65,6 +66,17 @@ def _preprocessor(fields: Fields, binary: bool) -> Record | None:
     settings["scaling"] = "min-max" if fields.get("scaling") == "min-max" else "normal-scores"
     settings["together"] = binary and fields["scaling"] == "pooled"
     return Record("GenePreprocessor", settings | {"scalers_": scalers, "genes_": genes})
+
+
+def _covariate_kinds(encoder: Fields) -> dict[str, str]:
+    """Fewer headings were recognised, and ages that came as numbers stayed in any unit."""
+    kinds, term = {}, 0
+    for name in encoder["columns"]:
+        kind = listed_name(name)
+        if kind and not (kind == "age" and encoder["highest"][term] > _OLDEST):
+            kinds[name] = kind
+        term += len(encoder["levels"][name]) - 1 if name in encoder["levels"] else 1
+    return kinds
 
 
 def _named_blocks(fields: Fields, patients: int) -> None:
@@ -120,7 +132,7 @@ def _to_format_3(kind: str, fields: Fields) -> None:
     fields["preprocessor_"] = preprocessor = _preprocessor(fields, binary)
     genes = preprocessor.fields["genes_"] if preprocessor else []
     encoder = fields["encoder_"].fields
-    encoder["kinds"] = {name: listed_name(name) for name in encoder["columns"] if listed_name(name)}
+    encoder["kinds"] = _covariate_kinds(encoder)
     fields["columns_"] = [*genes, *encoder["columns"]]
     hashes = fields.pop("patient_hashes_")
     fields["patients_"] = Record("TrainingPatients", {"ids": hashes, "records": None})

@@ -243,7 +243,7 @@ class SurvivalModel(Model):
         places, survival = self.baseline_of(X), np.empty((len(X), len(at)))
         causes = [(self.baselines_, risk)]
         if self.competing_:
-            centred = self.encoder_.imputed(self.encoder_.checked(X)[0]) - self.encoder_.mean
+            centred = self.encoder_.transform(X) - self.encoder_.mean
             causes.append((self.competing_.baselines, centred @ self.competing_.coefficients))
         for place in np.unique(places):
             rows = places == place

@@ -1,4 +1,4 @@
-"""A patient's risk stands alone, and what differs from training is converted, flagged or refused."""
+"""A patient's risk stands alone, and odd inputs are converted, flagged or refused."""
 
 import numpy as np
 import pandas as pd

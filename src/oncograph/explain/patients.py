@@ -65,7 +65,7 @@ class Patients:
             raise InputError("Two rows of X have the same patient id. Give each its own.")
         assessment, encoder = model.assess(X, **options), model.encoder_
         asked = options.get("covariates")
-        raw, _ = encoder.checked(X.filter(items=encoder.columns if asked is None else asked))
+        raw = encoder.checked(X.filter(items=encoder.columns if asked is None else asked))
         covariates = pd.DataFrame(raw, X.index, encoder.terms).dropna(axis=1, how="all")
         notes = list(assessment.notes)
         outcome = _outcome(model, X, y, notes)

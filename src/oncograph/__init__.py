@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from oncograph.cohort.assembly import read_cohort as read_cohort
     from oncograph.cohort.cancers import read_gene_disease as read_gene_disease
     from oncograph.cohort.cohort import Cohort as Cohort
+    from oncograph.cohort.gene_lists import read_genes as read_genes
     from oncograph.cohort.genes import read_gene_sets as read_gene_sets
     from oncograph.cohort.genes import read_gene_table as read_gene_table
     from oncograph.cohort.genes import read_network as read_network
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from oncograph.models.ensemble.survival import Ensemble as Ensemble
     from oncograph.models.saving.store import load_model as load_model
     from oncograph.models.saving.store import save_model as save_model
+    from oncograph.models.signature.models import Signature as Signature
+    from oncograph.models.signature.models import SignatureClassifier as SignatureClassifier
     from oncograph.models.survival.clinical import ClinicalCox as ClinicalCox
     from oncograph.models.survival.cox_nnet import CoxNnet as CoxNnet
     from oncograph.models.survival.cox_ph import CoxPH as CoxPH
@@ -44,6 +47,7 @@ _MODULES = {
     "cohort.assembly": ["read_cohort"],
     "cohort.cancers": ["read_gene_disease"],
     "cohort.cohort": ["Cohort"],
+    "cohort.gene_lists": ["read_genes"],
     "cohort.genes": ["read_gene_sets", "read_gene_table", "read_network"],
     "cohort.new_patients": ["read_patients"],
     "errors": ["InputError"],
@@ -64,6 +68,7 @@ _MODULES = {
     "models.ensemble.borrowing": ["read_borrowed"],
     "models.ensemble.survival": ["Ensemble"],
     "models.saving.store": ["load_model", "save_model"],
+    "models.signature.models": ["Signature", "SignatureClassifier"],
     "models.survival.surv_gcnn": ["SurvGCNN"],
     "stats.outcome": ["survival_outcome"],
 }

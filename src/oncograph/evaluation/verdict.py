@@ -108,7 +108,7 @@ def judge(cohort: Cohort, name: str, model: Model, held_out: HeldOut | None) -> 
         cohort=cohort,
         uses_genes=model.uses_genes,
         uses_covariates=bool(cohort.covariates if model.covariates is None else model.covariates),
-        p=gene_information(cohort, model) if tested else None,
+        p=gene_information(cohort, model.full_model) if tested else None,
         accuracy=accuracy,
         without_genes=without_genes,
         gain=gain,

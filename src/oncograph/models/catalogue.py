@@ -14,6 +14,8 @@ NO_GENES = "ensemble-no-genes"
 CLASSES = {
     "ensemble": "oncograph.models.ensemble.survival.Ensemble",
     "ensemble-classifier": "oncograph.models.ensemble.binary.EnsembleClassifier",
+    "signature": "oncograph.models.signature.models.Signature",
+    "signature-classifier": "oncograph.models.signature.models.SignatureClassifier",
     "clinical": "oncograph.models.survival.clinical.ClinicalCox",
     "surv-gcnn": "oncograph.models.survival.surv_gcnn.SurvGCNN",
     "cox-ph": "oncograph.models.survival.cox_ph.CoxPH",
@@ -37,6 +39,7 @@ _VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "ensemble": ("ensemble", {}),
     NO_GENES: ("ensemble", {"gene_strength": 0}),
+    "signature": ("signature", {}),
     "clinical": ("clinical", {}),
     "surv-gcnn": ("surv-gcnn", {}),
     **{name: (kind, fixed | {"covariates": []}) for name, (kind, fixed) in _VARIANTS.items()},
@@ -47,6 +50,7 @@ CONTROLS = ["surv-gcnn-shuffled", "cnn-random", "cnn-chromosomal"]
 BINARY_MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "ensemble": ("ensemble-classifier", {}),
     NO_GENES: ("ensemble-classifier", {"gene_strength": 0}),
+    "signature": ("signature-classifier", {}),
     "cancer-type": ("clinical-logistic", {"covariates": []}),
     "clinical": ("clinical-logistic", {}),
     "logistic": ("logistic", {}),

@@ -43,6 +43,8 @@ class Model(BaseEstimator):  # type: ignore[misc]
     covariates : list of str, optional
         The clinical columns of `X` to use. None takes those with a recognised heading, such as
         `age`, and those of dtype `Float64` or `category`. An empty list takes none.
+    genes : list of str, optional
+        Use only these genes, under any of their ids. `read_genes` takes them from a file.
     units : {"auto", "counts", "linear", "log", "z-scores", "log-ratios"}
         The scale of the training expression. "auto" works it out for each cohort.
     gene_filter : bool
@@ -77,6 +79,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
     """
 
     covariates: Sequence[str] | None = None
+    genes: Sequence[str] | None = None
     units: Literal["auto", "counts", "linear", "log", "z-scores", "log-ratios"] = "auto"
     gene_filter: bool = True
     gene_table: GeneTable | None = None
@@ -155,6 +158,9 @@ class Model(BaseEstimator):  # type: ignore[misc]
         return GenePreprocessor(
             units=self.units, gene_filter=self.gene_filter, gene_table=self.gene_table
         )
+
+    def _with_genes(self, training: Training) -> tuple[GenePreprocessor, Training]:
+        return fitting.with_genes(self, self._preprocessor(), training)
 
     def _fit(self, training: Training) -> None:
         raise NotImplementedError
@@ -246,7 +252,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         inputs = ModelInputs(X.index, self.encoder_.imputed(raw), cohort, np.empty((len(X), 0)))
         training, self.preprocessor_ = Training(X, inputs, outcome, work, None), None
         if self.uses_genes:
-            self.preprocessor_, training = fitting.with_genes(self, self._preprocessor(), training)
+            self.preprocessor_, training = self._with_genes(training)
         self._fit(training)
 
         inputs = training.inputs
@@ -407,6 +413,22 @@ class Model(BaseEstimator):  # type: ignore[misc]
     def used_genes(self) -> list[str]:
         """The genes that the fitted model reads."""
         return self.preprocessor_.genes_ if self.preprocessor_ else []
+
+    @property
+    def full_model(self) -> "Model":
+        """This model or, for a signature, the one of all the genes that it was chosen from.
+
+        A test on the training patients needs its genes, since the outcome had no say in them.
+        """
+        return self
+
+    def signature(self) -> pd.DataFrame:
+        """The table of `signature.csv`. It is empty for a model that has no short formula."""
+        return pd.DataFrame()
+
+    def trace_sizes(self, X: pd.DataFrame) -> dict[str, list[float]]:
+        """For a signature, the risks that other numbers of genes would give held-out patients."""
+        return {}
 
     @property
     def studies_left_out(self) -> list[str]:

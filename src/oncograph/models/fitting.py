@@ -15,6 +15,7 @@ from oncograph.models.inputs import Training
 from oncograph.models.preprocessing.columns import default_covariates, gene_columns, gene_values
 from oncograph.models.preprocessing.covariates import CovariateEncoder
 from oncograph.models.preprocessing.genes import GenePreprocessor
+from oncograph.models.preprocessing.limiting import limited, listed_places
 from oncograph.stats.outcome import Array
 
 if TYPE_CHECKING:
@@ -80,9 +81,13 @@ def with_genes(
     def build() -> tuple[GenePreprocessor, Array]:
         own = values()[pd.Index(genes).get_indexer(kept)] if leaks else values()
         cohort = pd.Categorical.from_codes(training.inputs.cohort, model.cohorts_)
-        return preprocessor, preprocessor.fit_values(own, kept, cohort)
+        scaled = preprocessor.fit_values(own, kept, cohort)
+        if model.genes is None:
+            return preprocessor, scaled
+        places = listed_places(preprocessor, model.genes, model.gene_names)
+        return limited(preprocessor, places, X, cohort), scaled[:, places]
 
-    key = (joblib.hash(preprocessor), tuple(kept), tuple(model.cohorts_))
+    key = (joblib.hash((preprocessor, model.genes)), tuple(kept), tuple(model.cohorts_))
     fitted, scaled = work.once(key, build)
     inputs = replace(training.inputs, genes=scaled)
     return fitted, replace(training, inputs=inputs, gene_key=key)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from oncograph.cohort.assembly import is_binary, read_cohort
 from oncograph.cohort.cancers import read_gene_disease
 from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.gene_lists import read_genes
 from oncograph.cohort.genes import GeneTable, read_gene_table, read_network, shipped_table
 from oncograph.cohort.sources import Paths, Source, cohort_name, without_sidecars
 from oncograph.errors import InputError, examples
@@ -91,6 +92,27 @@ class Inputs:
         return read_gene_table(self.data.gene_table) if self.data.gene_table else None
 
     @cached_property
+    def genes(self) -> list[str] | None:
+        """Those that every file of --genes has."""
+        if not self.data.genes:
+            return None
+        lists = [read_genes(path, self.gene_table, self.data.platform) for path in self.data.genes]
+        if not (shared := set(lists[0]).intersection(*lists)):
+            raise InputError("--genes keeps the genes that all its files have, and there is none.")
+        return sorted(shared)
+
+    def _note_on_genes(self, cohort: Cohort, genes: list[str]) -> str:
+        places = (self.gene_table or shipped_table()).locate(genes, cohort.genes)
+        absent = [gene for gene, place in zip(genes, places, strict=True) if place < 0]
+        if len(absent) == len(genes):
+            raise InputError(
+                f"{cohort.name}: It has none of the genes of --genes, such as {examples(genes[:2])}"
+                f"; it has {examples(cohort.genes[:2])}. Give human symbols, Ensembl or Entrez ids."
+            )
+        note = f"Limited to {len(genes) - len(absent):,} of the {len(genes):,} genes of --genes."
+        return f"{note} Not in the matrix: {examples(absent)}." if absent else note
+
+    @cached_property
     def network(self) -> GeneNetwork | None:
         return network_of(self.data, self.gene_table)
 
@@ -135,6 +157,8 @@ class Inputs:
             platform=data.platform,
             paper_rules=paper_rules,
         )
+        if self.genes:
+            cohort.ledger.notes.append(self._note_on_genes(cohort, self.genes))
         if network := self.network:
             graph = (self.gene_table or shipped_table()).graph_among(network, cohort.genes)
             cohort.ledger.notes.append(

@@ -33,6 +33,9 @@ class Data:
     covariates
         Column names parted by commas, or `none`; `*` stands for any text, as in `*_mut`. By
         default, the recognised baseline ones. With a saved model, those of its own to score with.
+    genes
+        Limit the model to these genes: a list, or another matrix. Repeat the option for the genes
+        that several files share.
     network
         A gene network: an edge list, or `genemania`, `string`, `humannet` or `collectri`.
     network_threshold
@@ -78,6 +81,7 @@ class Data:
 
     clinical: list[Path] = field(default_factory=list)
     covariates: str | None = None
+    genes: list[Path] = field(default_factory=list)
     network: Path | None = None
     network_threshold: float | None = None
     network_degree: float | None = None
@@ -101,7 +105,7 @@ class Data:
     @property
     def files(self) -> list[Path]:
         others = self.network, self.gene_disease, self.gene_table, self.platform
-        return [*self.clinical, *filter(None, others)]
+        return [*self.clinical, *self.genes, *filter(None, others)]
 
 
 @dataclass(kw_only=True)
@@ -137,8 +141,9 @@ class Training:
     Parameters
     ----------
     model
-        `ensemble` unless told. For survival also `surv-gcnn`, `cox-ph`, `cox-nnet` and `clinical`;
-        for a yes/no outcome `dr-gcn`, `netml`, `netsml`, `logistic`, `clinical` and `cancer-type`.
+        `ensemble` unless told, or `signature` for a formula of 20 genes. For survival also
+        `surv-gcnn`, `cox-ph`, `cox-nnet`, `lasso` and `clinical`; for a yes/no outcome
+        `dr-gcn`, `netml`, `netsml`, `logistic`, `clinical` and `cancer-type`.
     splits
         Folds of cross-validation, 5 for survival and 10 for yes/no. 0 skips it.
     repeats

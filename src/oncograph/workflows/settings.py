@@ -28,6 +28,7 @@ _OPTIONS = (
     "network",
     "gene_disease",
     "gene_table",
+    "genes",
     "time_unit",
     "units",
 )
@@ -67,6 +68,7 @@ class Settings:
         """The parameters that the options give to a model that takes them."""
         return {
             "covariates": cohort.covariates,
+            "genes": self.inputs.genes,
             "endpoint": cohort.endpoint,
             "cohort_name": cohort.name,
             "strata": cohort.strata,

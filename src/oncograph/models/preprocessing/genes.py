@@ -1,5 +1,6 @@
 """The one gene preprocessor: expression as measured to model inputs, cohort by cohort."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Self
@@ -16,6 +17,11 @@ from oncograph.models.preprocessing.scaler import FILTER_MEAN, FILTER_SD, GeneSc
 from oncograph.stats.outcome import Array
 
 LEAST_GENE_SHARE = 0.2
+_SCALED_TO: dict[Scaling, str] = {
+    "normal-scores": "normal scores of their ranks",
+    "min-max": "the range 0 to 1",
+    "standard": "a mean of 0 and an SD of 1",
+}
 # On the log2 scale. Genes that vary more are measured more surely, up to about here.
 _FULL_WEIGHT_SD = 2.0
 
@@ -32,7 +38,8 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     units, gene_filter, gene_table
         As every model takes them.
-    scaling : {"normal-scores", "min-max"}
+    scaling : {"normal-scores", "min-max", "standard"}
+        "standard" is the log value less its training mean, over its training SD.
     together : bool
         Scale all cohorts as one if they are in the same units, which keeps their differences.
 
@@ -42,6 +49,11 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         One for each cohort, or one for all.
     genes_ : list of str
         The genes that some cohort kept.
+    whole_ : GenePreprocessor or None
+        Where the genes were limited to some, the preprocessor of all. A few genes say little of a
+        sample's library size, platform or identity, so it reads any sample that it can.
+    weights_ : ndarray or None
+        For a model that rests on few genes, each gene's weight. New samples need most of it.
     """
 
     units: Units | Literal["auto"] = "auto"
@@ -52,6 +64,8 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     scalers_: list[GeneScaler] = field(init=False)
     genes_: list[str] = field(init=False)
+    whole_: "GenePreprocessor | None" = field(init=False)
+    weights_: Array | None = field(init=False)
 
     def fit(self, X: pd.DataFrame, y: None = None, cohort: pd.Categorical | None = None) -> Self:
         self.fit_transform(X, cohort=cohort)
@@ -69,6 +83,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         groups = {name: np.asarray(cohort == name) for name in cohort.categories}
         if self.together and len({detect_units(values[:, g]) for g in groups.values()}) == 1:
             groups = {"": np.ones(len(cohort), bool)}
+        self.whole_ = self.weights_ = None
         self.scalers_, parts = [], []
         for name, rows in groups.items():
             own, names = values, genes
@@ -91,6 +106,8 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: pd.DataFrame, cohort: pd.Categorical | None = None) -> Array:
         """For patients from the training files, such as a test fold: nothing is checked."""
+        if self.whole_:
+            return self.whole_.transform(X, cohort)[:, self.whole_.places_of(self.genes_)]
         values = self.aligned(X)
         scaled = np.zeros(values.shape, np.float32)
         for scaler, patients in self.by_cohort(cohort, len(X)):
@@ -100,6 +117,12 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 place = np.ix_(self.rows_of(scaler), patients)
                 scaled[place] = scaler.scale(scaler.logs(values[place], scaler.units), self.scaling)
         return scaled.T
+
+    def changed(self, **attributes: object) -> "GenePreprocessor":
+        """A fitted copy with other attributes. Several models may share the original."""
+        other = copy.copy(self)
+        vars(other).update(attributes)
+        return other
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         return np.array(self.genes_, object)
@@ -113,13 +136,16 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         for code in np.unique(codes):
             yield self.scalers_[code] if code >= 0 else None, np.flatnonzero(codes == code)
 
-    def rows_of(self, scaler: GeneScaler) -> Array:
-        """Where a scaler's genes are among `genes_`."""
-        if len(scaler.genes) == len(self.genes_):
+    def places_of(self, genes: list[str]) -> Array:
+        """Where some of `genes_`, in the same order, are among all."""
+        if len(genes) == len(self.genes_):
             return np.arange(len(self.genes_))
-        return np.asarray(pd.Index(self.genes_).get_indexer(scaler.genes))
+        return np.asarray(pd.Index(self.genes_).get_indexer(genes))
 
-    def aligned(self, X: pd.DataFrame) -> Array:
+    def rows_of(self, scaler: GeneScaler) -> Array:
+        return self.places_of(scaler.genes)
+
+    def aligned(self, X: pd.DataFrame, least: float = LEAST_GENE_SHARE) -> Array:
         """The values of `genes_`, found under any id: (genes, patients), NaN where absent."""
         available = gene_columns(X, [])
         if not available:
@@ -128,10 +154,10 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if (place < 0).any():
             place = (self.gene_table or shipped_table()).locate(self.genes_, available)
         found = place >= 0
-        if self.share_measured(found[:, None])[0] < LEAST_GENE_SHARE:
+        if self.share_measured(found[:, None])[0] < least:
             raise InputError(
                 f"Only {found.sum():,} of the model's {len(found):,} genes are present, and it "
-                f"needs {LEAST_GENE_SHARE:.0%}. It has {examples(self.genes_, 2)}; the new data "
+                f"needs {least:.0%}. It has {examples(self.genes_, 2)}; the new data "
                 f"has {examples(available, 2)}. Give human symbols, Ensembl or Entrez ids."
             )
         values = gene_values(
@@ -139,16 +165,16 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         if not found.all():
             values = np.where(found[:, None], values, np.nan)
-        if (sparse := self.share_measured(~np.isnan(values)) < LEAST_GENE_SHARE).any():
+        if (sparse := self.share_measured(~np.isnan(values)) < least).any():
             raise InputError(
-                f"{examples(X.index[sparse])} have values for under {LEAST_GENE_SHARE:.0%} of the "
+                f"{examples(X.index[sparse])} have values for under {least:.0%} of the "
                 "model's genes. Leave those samples out."
             )
         return values
 
     def share_measured(self, measured: Array) -> Array:
         """Each sample's share of the genes of the training cohort that it covers best."""
-        shares = [measured[self.rows_of(scaler)].mean(axis=0) for scaler in self.scalers_]
+        shares = [measured[self.rows_of(one)].mean(axis=0) for one in self.scalers_ if one.genes]
         return np.asarray(np.max(shares, axis=0))
 
     def _as_nearest_cohort(self, values: Array) -> Array:
@@ -181,6 +207,9 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def reliability(self) -> Array:
         """A weight for each gene, about 1: those that vary more are measured more surely."""
+        if self.whole_:
+            weights_of_all = self.whole_.reliability[self.whole_.places_of(self.genes_)]
+            return np.asarray(weights_of_all / weights_of_all.mean())
         weights = [
             np.ones(len(one.sd)) if one.units in CENTRED else np.minimum(one.sd, _FULL_WEIGHT_SD)
             for one in self.scalers_
@@ -193,10 +222,11 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         rule = "varied"
         if any(scaler.filtered for scaler in self.scalers_):
             rule = f"had a log2 mean above {FILTER_MEAN} and an SD above {FILTER_SD}"
-        target = "the range 0 to 1" if self.scaling == "min-max" else "normal scores of their ranks"
+        target = _SCALED_TO[self.scaling]
         if len(self.scalers_) > 1:
             rule, target = f"{rule} in some cohort", f"{target}, each cohort by itself"
+        genes = "listed genes" if self.whole_ else "genes"
         return (
-            f"Expression came as {listed(scales)}. The {len(self.genes_):,} genes that {rule} were "
-            f"kept and scaled to {target}."
+            f"Expression came as {listed(scales)}. The {len(self.genes_):,} {genes} that {rule} "
+            f"were kept and scaled to {target}."
         )

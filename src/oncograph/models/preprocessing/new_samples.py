@@ -16,6 +16,7 @@ from oncograph.models.preprocessing.harmonising import (
     place_by_reference,
     read_as_measured,
 )
+from oncograph.models.preprocessing.limiting import reader_of, require_weight_by_cohort
 from oncograph.models.preprocessing.scaler import GeneScaler
 from oncograph.stats.outcome import Array
 
@@ -64,7 +65,7 @@ def _scalers_for_new_cohort(
         scaler, rows = preprocessor.scalers_[number], shared[number]
         # Z-scores of any platform look alike, so a cohort that would lose most genes is no match.
         covers = 2 * rows.sum() >= measured.sum() or values.shape[1] < LEAST_COHORT
-        if covers and rows.mean() >= LEAST_GENE_SHARE:
+        if covers and rows.any() and rows.mean() >= LEAST_GENE_SHARE:
             own = values[preprocessor.rows_of(scaler)]
             if read_as_measured(scaler, own, units)[2] == "same":
                 return [scaler], "no"
@@ -100,10 +101,14 @@ def scale_new_samples(
     """The arguments after `cohort` are those of `Model.assess`."""
     if harmonise not in ("auto", "yes", "no") or (reference is not None and harmonise == "no"):
         raise InputError("harmonise takes auto, yes or no, and a reference needs auto or yes.")
-    values, anchor = preprocessor.aligned(X), None
+    absent = require_weight_by_cohort(preprocessor, X, cohort)
     if reference is not None:
         with about("The reference"):
-            anchor, harmonise = preprocessor.aligned(reference), "yes"
+            require_weight_by_cohort(preprocessor, reference, None)
+        harmonise = "yes"
+    genes = preprocessor.genes_
+    preprocessor, values, anchor = reader_of(preprocessor, X, reference)
+    wanted = preprocessor.places_of(genes)
     scaled, placements = np.zeros(values.shape, np.float32), []
     unlike, resemblance = np.zeros(len(X), bool), np.full(len(X), np.nan)
     found = np.zeros(len(X))
@@ -125,10 +130,10 @@ def scale_new_samples(
             resemblance[patients] = np.fmax(resemblance[patients], placement.resemblance)
         placements.append(placement)
         unlike[patients] = placement.unlike_training
-        used = placement.logs if len(scalers) == 1 else values[:, patients]
-        found[patients] = (~np.isnan(used)).mean(axis=0).round(4)
+        used = placement.logs[np.isin(rows, wanted)] if len(scalers) == 1 else values[np.ix_(wanted, patients)]
+        found[patients] = ((~np.isnan(used)).sum(axis=0) / max(len(used), 1)).round(4)
     diagnostics = pd.DataFrame(
         {"genes_found": found, "unlike_training": unlike, "resemblance": resemblance}, X.index
     )
-    notes = _notes(placements, diagnostics, anchor is not None)
-    return ScaledSamples(scaled.T, diagnostics, notes, HARMONISED in notes)
+    notes = _notes(placements, diagnostics, anchor is not None) + absent
+    return ScaledSamples(scaled[wanted].T, diagnostics, notes, HARMONISED in notes)

@@ -12,7 +12,7 @@ from oncograph.models.preprocessing.profile import SampleProfile
 from oncograph.stats.outcome import Array
 from oncograph.stats.ranks import sorted_midranks
 
-Scaling = Literal["normal-scores", "min-max"]
+Scaling = Literal["normal-scores", "min-max", "standard"]
 
 FILTER_MEAN, FILTER_SD = 0.7, 0.4
 _KNOTS = 33
@@ -133,17 +133,27 @@ class GeneScaler:
             highest=ordered[:, -1].copy(),
             quantiles=ordered[:, 1:-1].copy(),
         )
-        distances, shifts = scaler.departures(logs)
+        return scaler._with_usual_departures(logs), logs
+
+    def limited_to(self, rows: Array, logs: Array) -> "GeneScaler":
+        """The scaler of some of the genes. `logs` holds the training values of all."""
+        by_gene = ("library_share", "mean", "sd", "lowest", "highest", "quantiles")
+        own = {name: vars(self)[name][rows] for name in by_gene if vars(self)[name] is not None}
+        scaler = replace(self, genes=[self.genes[row] for row in rows], profile=None, **own)
+        return scaler._with_usual_departures(logs[rows]) if len(rows) else scaler
+
+    def _with_usual_departures(self, logs: Array) -> "GeneScaler":
+        distances, shifts = self.departures(logs)
         limit = max(1.25 * np.quantile(distances, 0.99), 2 * np.median(distances))
         # With few genes, one patient's distance is itself noisy.
-        limit *= 1 + 3 / len(kept) ** 0.5
+        limit *= 1 + 3 / len(logs) ** 0.5
         return replace(
-            scaler,
+            self,
             distance_median=float(np.median(distances)),
             distance_limit=float(limit),
             shift_sd=float(shifts.std()),
-            profile=SampleProfile.fit(logs, scaler.median, scaler.spread),
-        ), logs
+            profile=SampleProfile.fit(logs, self.median, self.spread),
+        )
 
     @property
     def median(self) -> Array:
@@ -180,9 +190,9 @@ class GeneScaler:
 
     def scale(self, logs: Array, scaling: Scaling) -> Array:
         """Complete float32 inputs, less the `typical` ones. A missing value counts as typical."""
-        if scaling == "min-max":
-            centred = np.nan_to_num(logs - self.mean[:, None])
-            return np.asarray(centred / (self.highest - self.lowest)[:, None])
+        if scaling != "normal-scores":
+            width = self.sd if scaling == "standard" else self.highest - self.lowest
+            return np.asarray(np.nan_to_num(logs - self.mean[:, None]) / width[:, None])
         scaled, step = np.empty(logs.shape, np.float32), _CACHED // (logs.shape[1] + 1) + 1
         for start in range(0, len(logs), step):
             rows = slice(start, start + step)

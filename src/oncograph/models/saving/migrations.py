@@ -65,7 +65,8 @@ def _preprocessor(fields: Fields, binary: bool) -> Record | None:
     settings = {name: fields[name] for name in ("units", "gene_filter", "gene_table")}
     settings["scaling"] = "min-max" if fields.get("scaling") == "min-max" else "normal-scores"
     settings["together"] = binary and fields["scaling"] == "pooled"
-    return Record("GenePreprocessor", settings | {"scalers_": scalers, "genes_": genes})
+    fitted = {"scalers_": scalers, "genes_": genes, "whole_": None, "weights_": None}
+    return Record("GenePreprocessor", settings | fitted)
 
 
 def _covariate_kinds(encoder: Fields) -> dict[str, str]:
@@ -121,6 +122,7 @@ def _to_format_3(kind: str, fields: Fields) -> None:
     binary = fields.pop("classes_", None) is not None
     for name, value in {"units": "auto", "gene_filter": True, "gene_table": None}.items():
         fields.setdefault(name, value)
+    fields["genes"] = None
     fields["seed_"] = fields.setdefault("random_state", 0)
     fields["endpoint"] = _endpoint(fields["endpoint"], binary, fields.get("time_unit"))
     if binary:

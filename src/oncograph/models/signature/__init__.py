@@ -1,0 +1,1 @@
+"""Models of a few genes, whose gene score is a formula."""

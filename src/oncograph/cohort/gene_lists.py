@@ -40,7 +40,7 @@ def _is_plain_list(path: Path) -> bool:
         table = read_table(path)
     except InputError:
         return bool(first_line(path))
-    return table.empty or table.shape[1] == 1
+    return bool(table.empty or table.shape[1] == 1)
 
 
 def _genes_of_table(path: Path, genes: GeneTable) -> list[str]:
@@ -60,7 +60,7 @@ def _genes_of_table(path: Path, genes: GeneTable) -> list[str]:
 def read_genes(
     path: str | Path, gene_table: GeneTable | None = None, platform: str | Path | None = None
 ) -> list[str]:
-    """Read the genes to which a model is to be limited, for its parameter `genes`.
+    """Read the genes to which a model is to be limited, for its parameter `gene_list`.
 
     Parameters
     ----------

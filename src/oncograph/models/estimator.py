@@ -43,7 +43,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
     covariates : list of str, optional
         The clinical columns of `X` to use. None takes those with a recognised heading, such as
         `age`, and those of dtype `Float64` or `category`. An empty list takes none.
-    genes : list of str, optional
+    gene_list : list of str, optional
         Use only these genes, under any of their ids. `read_genes` takes them from a file.
     units : {"auto", "counts", "linear", "log", "z-scores", "log-ratios"}
         The scale of the training expression. "auto" works it out for each cohort.
@@ -79,7 +79,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
     """
 
     covariates: Sequence[str] | None = None
-    genes: Sequence[str] | None = None
+    gene_list: Sequence[str] | None = None
     units: Literal["auto", "counts", "linear", "log", "z-scores", "log-ratios"] = "auto"
     gene_filter: bool = True
     gene_table: GeneTable | None = None

@@ -82,12 +82,12 @@ def with_genes(
         own = values()[pd.Index(genes).get_indexer(kept)] if leaks else values()
         cohort = pd.Categorical.from_codes(training.inputs.cohort, model.cohorts_)
         scaled = preprocessor.fit_values(own, kept, cohort)
-        if model.genes is None:
+        if model.gene_list is None:
             return preprocessor, scaled
-        places = listed_places(preprocessor, model.genes, model.gene_names)
+        places = listed_places(preprocessor, model.gene_list, model.gene_names)
         return limited(preprocessor, places, X, cohort), scaled[:, places]
 
-    key = (joblib.hash((preprocessor, model.genes)), tuple(kept), tuple(model.cohorts_))
+    key = (joblib.hash((preprocessor, model.gene_list)), tuple(kept), tuple(model.cohorts_))
     fitted, scaled = work.once(key, build)
     inputs = replace(training.inputs, genes=scaled)
     return fitted, replace(training, inputs=inputs, gene_key=key)

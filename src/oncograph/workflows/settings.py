@@ -27,8 +27,8 @@ _OPTIONS = (
     "strata",
     "network",
     "gene_disease",
+    "gene_list",
     "gene_table",
-    "genes",
     "time_unit",
     "units",
 )
@@ -68,7 +68,7 @@ class Settings:
         """The parameters that the options give to a model that takes them."""
         return {
             "covariates": cohort.covariates,
-            "genes": self.inputs.genes,
+            "gene_list": self.inputs.genes,
             "endpoint": cohort.endpoint,
             "cohort_name": cohort.name,
             "strata": cohort.strata,

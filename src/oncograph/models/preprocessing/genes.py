@@ -106,11 +106,13 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: pd.DataFrame, cohort: pd.Categorical | None = None) -> Array:
         """For patients from the training files, such as a test fold: nothing is checked."""
-        if self.whole_:
+        groups = list(self.by_cohort(cohort, len(X)))
+        # A library size takes all genes, and so does the choice of the nearest cohort.
+        if self.whole_ and any(scaler is None or scaler.units == "counts" for scaler, _ in groups):
             return self.whole_.transform(X, cohort)[:, self.whole_.places_of(self.genes_)]
-        values = self.aligned(X)
+        values = self.aligned(X, 0 if self.whole_ else LEAST_GENE_SHARE)
         scaled = np.zeros(values.shape, np.float32)
-        for scaler, patients in self.by_cohort(cohort, len(X)):
+        for scaler, patients in groups:
             if scaler is None:
                 scaled[:, patients] = self._as_nearest_cohort(values[:, patients])
             else:
@@ -121,7 +123,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def changed(self, **attributes: object) -> "GenePreprocessor":
         """A fitted copy with other attributes. Several models may share the original."""
         other = copy.copy(self)
-        vars(other).update(attributes)
+        other.__dict__.update(attributes)
         return other
 
     def get_feature_names_out(self, input_features: object = None) -> Array:

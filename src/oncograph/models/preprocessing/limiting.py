@@ -28,18 +28,30 @@ def listed_places(preprocessor: GenePreprocessor, genes: Sequence[str], table: G
     return np.unique(places[places >= 0])
 
 
+def standardised(preprocessor: GenePreprocessor, places: Array) -> GenePreprocessor:
+    """It gives the genes at these rising `places` the standard scaling, and judges no sample."""
+    genes = [preprocessor.genes_[place] for place in places]
+    scalers = [
+        scaler.limited_to(np.flatnonzero(np.isin(preprocessor.rows_of(scaler), places)))
+        for scaler in preprocessor.scalers_
+    ]
+    whole = (preprocessor.whole_ or preprocessor).changed(scaling="standard")
+    return whole.changed(scalers_=scalers, genes_=genes, whole_=whole)
+
+
 def limited(
     preprocessor: GenePreprocessor, places: Array, X: pd.DataFrame, cohort: pd.Categorical
 ) -> GenePreprocessor:
     """The preprocessor of the genes at these rising `places`. `X` holds the training patients."""
-    genes = [preprocessor.genes_[place] for place in places]
-    whole = preprocessor.whole_ or preprocessor
-    values, scalers = whole.aligned(X), []
-    for scaler, patients in whole.by_cohort(cohort, len(X)):
+    narrow = standardised(preprocessor, places)
+    z, scalers = narrow.transform(X, cohort).T, []
+    for scaler, patients in narrow.by_cohort(cohort, len(X)):
         assert scaler is not None  # every training patient is of a training cohort
-        logs = scaler.logs(values[np.ix_(whole.rows_of(scaler), patients)], scaler.units)
-        scalers.append(scaler.limited_to(np.flatnonzero(pd.Index(scaler.genes).isin(genes)), logs))
-    return preprocessor.changed(scalers_=scalers, genes_=genes, whole_=whole)
+        own = z[np.ix_(narrow.rows_of(scaler), patients)]
+        logs = scaler.mean[:, None] + scaler.sd[:, None] * own
+        scalers.append(scaler.with_usual_departures(logs) if scaler.genes else scaler)
+    whole = (preprocessor.whole_ or preprocessor).changed(scaling=preprocessor.scaling)
+    return whole.changed(scalers_=scalers, genes_=narrow.genes_, whole_=whole)
 
 
 def reader_of(

@@ -133,16 +133,16 @@ class GeneScaler:
             highest=ordered[:, -1].copy(),
             quantiles=ordered[:, 1:-1].copy(),
         )
-        return scaler._with_usual_departures(logs), logs
+        return scaler.with_usual_departures(logs), logs
 
-    def limited_to(self, rows: Array, logs: Array) -> "GeneScaler":
-        """The scaler of some of the genes. `logs` holds the training values of all."""
+    def limited_to(self, rows: Array) -> "GeneScaler":
+        """The scaler of some of the genes. To judge new samples it needs its usual departures."""
         by_gene = ("library_share", "mean", "sd", "lowest", "highest", "quantiles")
         own = {name: vars(self)[name][rows] for name in by_gene if vars(self)[name] is not None}
-        scaler = replace(self, genes=[self.genes[row] for row in rows], profile=None, **own)
-        return scaler._with_usual_departures(logs[rows]) if len(rows) else scaler
+        return replace(self, genes=[self.genes[row] for row in rows], profile=None, **own)
 
-    def _with_usual_departures(self, logs: Array) -> "GeneScaler":
+    def with_usual_departures(self, logs: Array) -> "GeneScaler":
+        """It learns from the training patients' `logs` how far a sample may lie from them."""
         distances, shifts = self.departures(logs)
         limit = max(1.25 * np.quantile(distances, 0.99), 2 * np.median(distances))
         # With few genes, one patient's distance is itself noisy.

@@ -122,7 +122,7 @@ def _to_format_3(kind: str, fields: Fields) -> None:
     binary = fields.pop("classes_", None) is not None
     for name, value in {"units": "auto", "gene_filter": True, "gene_table": None}.items():
         fields.setdefault(name, value)
-    fields["genes"] = None
+    fields["gene_list"] = None
     fields["seed_"] = fields.setdefault("random_state", 0)
     fields["endpoint"] = _endpoint(fields["endpoint"], binary, fields.get("time_unit"))
     if binary:

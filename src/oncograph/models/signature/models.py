@@ -15,10 +15,10 @@ from oncograph.models.estimator import Model
 from oncograph.models.inputs import ModelInputs, Training
 from oncograph.models.parameters import Ranges, estimator
 from oncograph.models.preprocessing.genes import GenePreprocessor
-from oncograph.models.preprocessing.limiting import limited
+from oncograph.models.preprocessing.limiting import limited, standardised
 from oncograph.models.sharing import SharedWork
 from oncograph.models.signature.formula import formula_table
-from oncograph.models.signature.selection import CANDIDATES, GenePath, imitate
+from oncograph.models.signature.selection import CANDIDATES, GenePath, best_candidates, imitate
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.outcome import Array
 
@@ -79,25 +79,23 @@ class SignatureMixin(Model):
     def _fitted_baseline(self, X: pd.DataFrame, y: Any) -> Model | None:
         return self.ensemble_.baseline_
 
-    @property
-    def _standardiser(self) -> GenePreprocessor:
-        """The ensemble's genes on a scale that a formula can state, which ranks are not."""
-        ranking = self.ensemble_.fitted_preprocessor
-        whole = ranking.whole_ and ranking.whole_.changed(scaling="standard")
-        return ranking.changed(scaling="standard", whole_=whole)
-
     def _with_genes(self, training: Training) -> tuple[GenePreprocessor, Training]:
-        ranked = super()._with_genes(training)[1].inputs  # the ensemble's, as shared work
-        score = self.ensemble_.risks(ranked).gene_score.to_numpy()
+        # The ensemble takes ranks, while a formula needs the candidates' log values.
+        ranking, ranked = super()._with_genes(training)  # the ensemble's, as shared work
+        inputs, X = ranked.inputs, training.X
+        score = self.ensemble_._gene_score(inputs)
         if not np.ptp(score):
             raise FitError("The genes gave every patient the same score, so none can be chosen.")
-        standardiser = self._standardiser
-        cohort = pd.Categorical.from_codes(ranked.cohort, self.cohorts_)
-        genes = standardiser.transform(training.X, cohort)
-        self.path_ = imitate(genes, score, standardiser.reliability, max(self.size, *TRACED_SIZES))
-        places = np.sort(self.path_.first(self.size)[0])
-        own = limited(standardiser, places, training.X, cohort).changed(weights_=self.gene_effects)
-        return own, replace(training, inputs=replace(ranked, genes=genes[:, places]))
+        cohort = pd.Categorical.from_codes(inputs.cohort, self.cohorts_)
+        candidates = best_candidates(inputs.genes, score)
+        genes = standardised(ranking, candidates).transform(X, cohort)
+        path = imitate(genes, score, ranking.reliability[candidates], max(self.size, *TRACED_SIZES))
+        self.path_ = replace(path, places=candidates[path.places])
+
+        chosen = np.sort(path.first(self.size)[0])
+        own = limited(ranking.changed(scaling="standard"), candidates[chosen], X, cohort)
+        inputs = replace(inputs, genes=genes[:, chosen])
+        return own.changed(weights_=self.gene_effects), replace(training, inputs=inputs)
 
     def _fit(self, training: Training) -> None:
         """Choosing the genes was the whole fit."""
@@ -130,14 +128,16 @@ class SignatureMixin(Model):
         return formula_table(self.fitted_preprocessor, self.gene_effects, self.cohorts_)
 
     def trace_sizes(self, X: pd.DataFrame) -> dict[str, list[float]]:
-        inputs = self.ensemble_.held_out_inputs(X)
+        inputs, places = self.ensemble_.held_out_inputs(X), np.sort(self.path_.places)
         cohort = pd.Categorical.from_codes(inputs.cohort, self.cohorts_)
-        genes, clinical = self._standardiser.transform(X, cohort), self._clinical_score(inputs)
+        genes = standardised(self.ensemble_.fitted_preprocessor, places).transform(X, cohort)
         scores = {}
         for size in sorted({self.size, *TRACED_SIZES}):
-            places, coefficients = self.path_.first(size)
-            scores[str(len(places))] = (clinical + genes[:, places] @ coefficients).tolist()
-        return scores | {ALL_GENES: self.ensemble_.risks(inputs).risk.tolist()}
+            chosen, coefficients = self.path_.first(size)
+            scores[str(len(chosen))] = genes[:, places.searchsorted(chosen)] @ coefficients
+        scores[ALL_GENES] = self.ensemble_._gene_score(inputs)
+        clinical = self._clinical_score(inputs)
+        return {size: (clinical + score).tolist() for size, score in scores.items()}
 
     def methods(self) -> list[str]:
         # The genes are filtered and ranked for the ensemble, before any is chosen.
@@ -166,7 +166,7 @@ class Signature(SignatureMixin, SurvivalModel):
 
 
 @estimator
-class SignatureClassifier(SignatureMixin, BinaryModel):  # type: ignore[misc]
+class SignatureClassifier(SignatureMixin, BinaryModel):
     """A model of a yes/no outcome on a few genes, whose gene score is a formula.
 
     The genes are chosen to imitate the gene score of an `EnsembleClassifier` of all genes.

@@ -53,14 +53,17 @@ def greedy_ridge(x: Array, target: Array, penalties: Array, steps: int) -> GeneP
     return GenePath(places, np.cumsum(inverse * gains, axis=1))
 
 
+def best_candidates(genes: Array, score: Array) -> Array:
+    """The rising places of the (patients, genes) columns that go best with the score."""
+    agreement = np.abs((score - score.mean()).astype(np.float32) @ genes)
+    return np.sort(np.argsort(-agreement, kind="stable")[:CANDIDATES])
+
+
 def imitate(genes: Array, score: Array, reliability: Array, steps: int) -> GenePath:
     """From standardised (patients, genes) values, and the score that they are to imitate."""
-    score = score - score.mean()
-    agreement = np.abs(score.astype(np.float32) @ genes)
-    candidates = np.argsort(-agreement, kind="stable")[: max(CANDIDATES, steps)]
-    x = genes[:, candidates].astype(float)
-    path = greedy_ridge(x, score, np.full(len(candidates), RIDGE * len(x)), steps)
+    x, score = genes.astype(float), score - score.mean()
+    path = greedy_ridge(x, score, np.full(x.shape[1], RIDGE * len(x)), steps)
     # The ridge also shrinks the whole score, which would draw the patients' risks together.
     fitted = x[:, path.places] @ path.coefficients
     stretch = score @ fitted / np.maximum((fitted**2).sum(axis=0), 1e-300)
-    return GenePath(candidates[path.places], path.coefficients * stretch)
+    return GenePath(path.places, path.coefficients * stretch)

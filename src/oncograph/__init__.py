@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from oncograph.cohort.new_patients import read_patients as read_patients
     from oncograph.errors import InputError as InputError
     from oncograph.evaluation.compare import compare as compare
+    from oncograph.evaluation.evidence.evidence import Evidence as Evidence
+    from oncograph.evaluation.evidence.nomogram import nomogram as nomogram
+    from oncograph.evaluation.evidence.profiles import patient_profile as patient_profile
+    from oncograph.evaluation.external import Validation as Validation
+    from oncograph.evaluation.external import validate as validate
     from oncograph.evaluation.tuning import Tuning as Tuning
     from oncograph.explain.explanation import explain_model as explain_model
     from oncograph.explain.hotnet import hotnet2 as hotnet2
@@ -38,6 +43,17 @@ if TYPE_CHECKING:
     from oncograph.models.survival.cox_ph import CoxPH as CoxPH
     from oncograph.models.survival.gene_cnn import GeneCNN as GeneCNN
     from oncograph.models.survival.surv_gcnn import SurvGCNN as SurvGCNN
+    from oncograph.report.plots.accuracy import plot_calibration as plot_calibration
+    from oncograph.report.plots.accuracy import plot_decision_curve as plot_decision_curve
+    from oncograph.report.plots.accuracy import plot_precision_recall as plot_precision_recall
+    from oncograph.report.plots.accuracy import plot_roc as plot_roc
+    from oncograph.report.plots.curves import plot_kaplan_meier as plot_kaplan_meier
+    from oncograph.report.plots.curves import plot_patient_survival as plot_patient_survival
+    from oncograph.report.plots.forest import plot_forest as plot_forest
+    from oncograph.report.plots.genes import plot_heat_map as plot_heat_map
+    from oncograph.report.plots.genes import plot_random_sets as plot_random_sets
+    from oncograph.report.plots.nomogram import plot_drivers as plot_drivers
+    from oncograph.report.plots.nomogram import plot_nomogram as plot_nomogram
     from oncograph.stats.outcome import survival_outcome as survival_outcome
 
 __version__ = "0.2.0"
@@ -52,6 +68,10 @@ _MODULES = {
     "cohort.new_patients": ["read_patients"],
     "errors": ["InputError"],
     "evaluation.compare": ["compare"],
+    "evaluation.evidence.evidence": ["Evidence"],
+    "evaluation.evidence.nomogram": ["nomogram"],
+    "evaluation.evidence.profiles": ["patient_profile"],
+    "evaluation.external": ["Validation", "validate"],
     "evaluation.tuning": ["Tuning"],
     "explain.explanation": ["explain_model"],
     "explain.hotnet": ["hotnet2"],
@@ -70,6 +90,16 @@ _MODULES = {
     "models.saving.store": ["load_model", "save_model"],
     "models.signature.models": ["Signature", "SignatureClassifier"],
     "models.survival.surv_gcnn": ["SurvGCNN"],
+    "report.plots.accuracy": [
+        "plot_calibration",
+        "plot_decision_curve",
+        "plot_precision_recall",
+        "plot_roc",
+    ],
+    "report.plots.curves": ["plot_kaplan_meier", "plot_patient_survival"],
+    "report.plots.forest": ["plot_forest"],
+    "report.plots.genes": ["plot_heat_map", "plot_random_sets"],
+    "report.plots.nomogram": ["plot_drivers", "plot_nomogram"],
     "stats.outcome": ["survival_outcome"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

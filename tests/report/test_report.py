@@ -3,6 +3,7 @@
 import shutil
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
@@ -39,11 +40,13 @@ def show(browser, tmp_path):
 
 
 def test_the_training_report_opens_with_the_answer(show, trained, cohort):
-    page = show(trained, 2)
+    page = show(trained, 8)
     assert page.inner_text("#verdict").startswith("The genes carry information beyond age")
-    shown = [float(text) for text in page.locator(".scores b").all_inner_texts()]
+    assert page.locator("nav a").all_inner_texts() == page.locator("h2").all_inner_texts()
+    shown = pd.read_csv(trained / "figures" / "c_index.csv").c_index[[0, 2]].tolist()
     by_fold = pd.read_csv(trained / "scores.csv").groupby("model", sort=False).c_index.mean()
     assert shown == pytest.approx(list(by_fold[["surv-gcnn", "clinical"]]), abs=0.01)
+    page.click("text=The Cox model of the covariates alone")
     ratio = og.ClinicalCox().fit(cohort.X, cohort.y).hazard_ratios().hazard_ratio.iloc[-1]
     assert f"Stage, per level\t{ratio:.3f}" in page.inner_text("#hazard-ratios")
     assert "Risk score, out of fold" in page.inner_text("#schoenfeld")
@@ -53,17 +56,30 @@ def test_the_training_report_opens_with_the_answer(show, trained, cohort):
 def test_numbers_at_risk_start_at_the_group_sizes(trained):
     texts = set(ElementTree.parse(trained / "figures" / "kaplan_meier.svg").getroot().itertext())
     sizes = pd.read_csv(trained / "predictions.csv").risk_group.value_counts()
-    assert {"Number at risk", *map(str, sizes)} <= texts
+    assert {"At risk", *map(str, sizes)} <= texts
+
+
+def test_the_validation_report_opens_with_the_answer(show, run, trained, simulation, tmp_path):
+    ids = [f"new{number}" for number in range(200)]
+    noise = np.random.default_rng(0).normal(0, 5, simulation.expression.shape)
+    (simulation.expression + noise).set_axis(ids, axis=1).to_csv(tmp_path / "<u>.csv")
+    table = simulation.clinical.assign(patient=ids)
+    table.to_csv(tmp_path / "<u>.clinical.csv", index=False)
+    run("validate", trained, tmp_path / "<u>.csv", "--harmonise", "yes", "--out", tmp_path / "out")
+    page = show(tmp_path / "out", 8)
+    assert "the covariates in <u>" in page.inner_text("#verdict")
+    assert page.locator("u").count() == 0
+    assert "random gene sets" in page.inner_text("#methods")
 
 
 def test_the_demo_says_that_it_is_simulated(show, run, tmp_path):
     run("demo", "--jobs", 1, "--out", tmp_path / "demo")
-    page = show(tmp_path / "demo", 2)
+    page = show(tmp_path / "demo", 9)
     assert page.inner_text(".warning").startswith("Simulated data.")
     assert page.inner_text("#verdict").startswith("The genes carry information")
 
 
-@pytest.mark.parametrize(("verb", "images"), [("train", 2), ("compare", 3)])
+@pytest.mark.parametrize(("verb", "images"), [("train", 9), ("compare", 3)])
 def test_users_text_stays_text(show, run, simulation, tmp_path, verb, images):
     name, column = r"<u>$\x$", "=<u>[/red]"
     ids = [f"=1+{n}" for n in range(200)]
@@ -94,7 +110,7 @@ def cdr_data(data, simulation, tmp_path):
 
 def test_the_metastasis_report_says_that_it_is_case_control(show, run, cdr_data, tmp_path):
     run("train", *cdr_data, "--endpoint", "metastasis", "--jobs", 1, "--out", tmp_path / "out")
-    page = show(tmp_path / "out", 2)
+    page = show(tmp_path / "out", 9)
     assert "case-control" in page.inner_text("#sampling")
     assert "cancer-type" in page.inner_text("#summary")
 
@@ -112,7 +128,7 @@ def test_time_to_metastasis_is_reported_as_incidence(show, run, cdr_data, tmp_pa
         "--out",
         tmp_path / "out",
     )
-    assert "Aalen-Johansen" in show(tmp_path / "out", 2).inner_text("body")
+    assert "Aalen-Johansen" in show(tmp_path / "out", 8).inner_text("body")
     run("predict", tmp_path / "out", *cdr_data, "--out", tmp_path / "risks")
     risks = pd.read_csv(tmp_path / "risks" / "predictions.csv")
     assert ((risks.incidence_1y > 0) & (risks.incidence_1y < risks.incidence_5y)).all()

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from oncograph.workflows.options import Data, Explaining, NewSamples, Run, Training
+from oncograph.workflows.options import Data, Explaining, Figures, Job, NewSamples, Run, Training
 
 app = App(
     name="oncograph",
@@ -16,6 +16,7 @@ app = App(
 
 DataOptions = Annotated[Data | None, Parameter(name="*", group="Data")]
 SampleOptions = Annotated[NewSamples | None, Parameter(name="*", group="Data")]
+FigureOptions = Annotated[Figures | None, Parameter(name="*", group="Figures")]
 RunOptions = Annotated[Run, Parameter(name="*", group="Run")]
 
 
@@ -69,6 +70,7 @@ def train(
     data: DataOptions = None,
     run: RunOptions,
     options: Annotated[Training | None, Parameter(name="*")] = None,
+    figures: FigureOptions = None,
 ) -> None:
     """Cross-validate a model, train it on all patients, and save it with its report.
 
@@ -80,7 +82,7 @@ def train(
     """
     from oncograph.workflows.train import train
 
-    train(list(expression), data or Data(), run, options or Training())
+    train(list(expression), data or Data(), run, options or Training(), figures or Figures())
 
 
 @app.command(sort_key=3)
@@ -93,6 +95,7 @@ def predict(
     data: DataOptions = None,
     at: list[float] | None = None,
     samples: SampleOptions = None,
+    figures: FigureOptions = None,
     overwrite: bool = False,
 ) -> None:
     """Give new patients a risk and, for survival, a risk group and probabilities.
@@ -114,7 +117,33 @@ def predict(
     """
     from oncograph.workflows.predict import predict
 
-    predict(model, expression, data or Data(), samples or NewSamples(), at or [], out, overwrite)
+    options = data or Data(), samples or NewSamples(), figures or Figures()
+    predict(model, expression, *options, at or [], out, overwrite)
+
+
+@app.command(sort_key=3.5)
+def validate(
+    model: Path,
+    /,
+    *expression: Path,
+    data: DataOptions = None,
+    samples: SampleOptions = None,
+    figures: FigureOptions = None,
+    job: Annotated[Job, Parameter(name="*", group="Run")],
+) -> None:
+    """Score a model on other cohorts, and ask whether its genes add to the covariates there.
+
+    Parameters
+    ----------
+    model
+        The folder that `train` wrote.
+    expression
+        Expression matrices, one for each cohort. One that cannot be used is left out.
+    """
+    from oncograph.workflows.validate import validate
+
+    options = data or Data(), samples or NewSamples(), figures or Figures()
+    validate(model, list(expression), *options, job)
 
 
 @app.command(sort_key=4)

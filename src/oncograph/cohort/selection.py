@@ -20,6 +20,7 @@ from oncograph.vocabulary.covariates import RECOGNISED, SECOND_CHOICE
 
 # A column with more than this share of cells that make no sense holds something else.
 MOST_UNREAD = 0.2
+_STANDARD_NAMES = {name_key(name): name for name in RECOGNISED}
 
 
 @dataclass(frozen=True)
@@ -135,13 +136,22 @@ def read_groups(clinical: Clinical, name: str) -> pd.Series:
     return clinical[name].str.lower()
 
 
-def _matching(clinical: Clinical, wildcard: str, outcome_keys: set[str]) -> list[str]:
+def _fitting(clinical: Clinical, wildcard: str) -> list[str]:
     pattern = re.escape(wildcard).replace(r"\*", ".*").replace(r"\?", ".")
+    return [one for one in clinical.headings if re.fullmatch(pattern, one, re.IGNORECASE)]
+
+
+def names_a_column(clinical: Clinical, spelling: str) -> bool:
+    """Whether the tables have what one word of --covariates asks for."""
+    name = _STANDARD_NAMES.get(name_key(spelling), spelling)
+    return bool(headings_of(clinical, name) or _fitting(clinical, spelling))
+
+
+def _matching(clinical: Clinical, wildcard: str, outcome_keys: set[str]) -> list[str]:
     found = [
         heading
-        for heading in clinical.headings
-        if re.fullmatch(pattern, heading, re.IGNORECASE)
-        and name_key(heading) not in outcome_keys
+        for heading in _fitting(clinical, wildcard)
+        if name_key(heading) not in outcome_keys
         and not (restates_outcome(heading) or is_id_heading(heading))
     ]
     if not found:
@@ -165,10 +175,9 @@ def _asked_names(clinical: Clinical, asked: Sequence[str], outcome_keys: set[str
             )
         else:
             spellings.append(spelling)
-    standard = {name_key(name): name for name in RECOGNISED}
     names: dict[str, str] = {}
     for spelling in spellings:
-        names.setdefault(name_key(spelling), standard.get(name_key(spelling), spelling))
+        names.setdefault(name_key(spelling), _STANDARD_NAMES.get(name_key(spelling), spelling))
     return list(names.values())
 
 

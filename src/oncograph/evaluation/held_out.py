@@ -104,9 +104,14 @@ class HeldOut:
 
 
 def cross_validate(
-    cohort: Cohort, name: str, model: Model, splits: list[Split], runner: Runner
+    cohort: Cohort,
+    name: str,
+    model: Model,
+    splits: list[Split],
+    runner: Runner,
+    horizon: float | None = None,
 ) -> HeldOut:
     """The model must succeed in every split. A baseline that fails in one is left out there."""
-    comparison = runner.run([Study.of(cohort, {name: model}, splits, with_no_genes=False)])
+    comparison = runner.run([Study.of(cohort, {name: model}, splits, horizon, with_no_genes=False)])
     comparison.require_every_fit(name)
     return HeldOut(comparison)

@@ -1,7 +1,8 @@
 """Everything that `train` learns of a model: one path for survival and for a yes/no outcome."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import FitError
+from oncograph.evaluation.evidence.effects import covariate_terms
 from oncograph.evaluation.held_out import HeldOut
 from oncograph.evaluation.verdict import Verdict
 from oncograph.models.estimator import Model
@@ -44,6 +46,7 @@ class TrainingResult:
     held_out: HeldOut | None
     cohorts_left_out: HeldOut | None
     verdict: Verdict
+    reference_levels: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def risks(self) -> pd.DataFrame:
@@ -67,15 +70,17 @@ class TrainingResult:
         cohort = self.cohort
         if cohort.binary:
             return None
-        model = ClinicalCox(covariates=cohort.covariates, strata=cohort.strata, ties=self._ties)
+        X, covariates = cohort.X.drop(columns=cohort.genes), cohort.covariates
+        for terms in covariate_terms(X[list(self.reference_levels)], self.reference_levels):
+            X, covariates = X.join(terms), [*covariates, *terms]
+        model = ClinicalCox(strata=cohort.strata, ties=self._ties)
         if self.name == "clinical":
             model.set_params(**self.model.get_params())
+        model.set_params(covariates=[c for c in covariates if c not in self.reference_levels])
         try:
-            model.fit(cohort.X, cohort.y)
+            model.fit(X, cohort.y)
         except FitError:  # no covariate, or none that varies within a stratum
             return None
-        each, overall = schoenfeld_test(
-            model.encoder_.transform(cohort.X), cohort.outcome, model.ties
-        )
+        each, overall = schoenfeld_test(model.encoder_.transform(X), cohort.outcome, model.ties)
         table = model.hazard_ratios().assign(schoenfeld_p=np.asarray(each))
         return ClinicalEffects(table, overall, model.cox_.separated)

@@ -440,6 +440,11 @@ class Model(BaseEstimator):  # type: ignore[misc]
         return None
 
     @property
+    def linear_in_genes(self) -> bool:
+        """Whether the fitted model has genes, and `gene_effects` for them."""
+        return bool(self.used_genes) and hasattr(self, "gene_effects")
+
+    @property
     def feature_names_in_(self) -> Array:
         return np.array(self.columns_, object)
 

@@ -1,4 +1,4 @@
-"""The report for a yes/no outcome, from `train`, `compare` or `reproduce`."""
+"""The report of `compare` or `reproduce` for a yes/no outcome."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +48,7 @@ def binary_verdict(result: Classification | None, verdict: Verdict) -> str:
 
 
 def write_binary_report(
-    result: Classification | None,
+    result: Classification,
     verdict: Verdict,
     methods: str,
     folder: Path,
@@ -56,20 +56,8 @@ def write_binary_report(
 ) -> None:
     """The report leads with the model of `verdict`."""
     cohort, model = verdict.cohort, verdict.model
-    page, tested = Page(folder), {}
-    if result:
-        others = [name for name in result.predictions if name not in (model, *BASELINES)]
-        tested = {
-            "summary": result.summary(),
-            "by_cancer": result.by_cancer().groupby("cancer", sort=False),
-            "other_verdicts": [
-                f"{name}: {binary_verdict(result, verdict_of(result, name))}" for name in others
-            ],
-            "curves": page.figure(
-                "roc_and_precision_recall", roc_and_precision_recall, result.predictions
-            ),
-            "calibration": page.figure("calibration", reliability, result.predictions),
-        }
+    page, predictions = Page(folder), result.predictions
+    others = [name for name in predictions if name not in (model, *BASELINES)]
     page.write(
         "binary.html",
         cohort=cohort,
@@ -79,5 +67,9 @@ def write_binary_report(
         counts=cohort.label_counts().reset_index(),
         methods=methods,
         paper=paper,
-        **tested,
+        other_verdicts=[
+            f"{name}: {binary_verdict(result, verdict_of(result, name))}" for name in others
+        ],
+        curves=page.figure("roc_and_precision_recall", roc_and_precision_recall, predictions),
+        calibration=page.figure("calibration", reliability, predictions),
     )

@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from oncograph.evaluation.comparison import Comparison
-from oncograph.report.survival_figures import GREY, draw_calibration
+from oncograph.evaluation.evidence.accuracy import calibration_table
+from oncograph.report.plots.accuracy import draw_calibration
+from oncograph.report.plots.style import GREY, diagonal
 
 
 def _panels(count: int, height: float, **shared: bool) -> tuple[Figure, list[Axes]]:
@@ -82,7 +84,7 @@ def rank_tables(comparison: Comparison) -> Figure:
 
 
 def calibration_plots(comparison: Comparison) -> Figure:
-    """Observed against predicted risk at the horizon, by fifths of all test predictions."""
+    """Observed against predicted risk at the horizon, by groups of all test predictions."""
     predictions = comparison.predictions.dropna(subset="survival_at_horizon")
     colours = model_colours(list(comparison.scores.model.unique()))
     figure, panels = _panels(len(comparison.studies), 2.9 if comparison.studies[1:] else 4.2)
@@ -94,11 +96,11 @@ def calibration_plots(comparison: Comparison) -> Figure:
         ):
             predicted = 1 - rows.survival_at_horizon.to_numpy()
             patients = cohort.X.index.get_indexer(rows.patient)
-            lines[model] = draw_calibration(
-                axes, outcome[patients], predicted, study.horizon, colours[model]
-            )
+            table = calibration_table(outcome[patients], predicted, study.horizon)
+            lines[model] = draw_calibration(axes, table, colours[model])
+        diagonal(axes)
         title = f"{cohort.name}, by {study.horizon:g} {cohort.time_unit or ''}"
-        axes.set(title=title)
+        axes.set(title=title, xlim=(0, 1), ylim=(0, 1))
     figure.supxlabel("Predicted risk of the event", fontsize=10)
     figure.supylabel("Observed risk", fontsize=10)
     figure.legend(lines.values(), lines, loc="outside right upper", fontsize=8)

@@ -25,8 +25,7 @@ from oncograph.report.explanation_verdict import (
     verdict,
 )
 from oncograph.report.network_figure import module_networks
-from oncograph.report.page import Page, p_value
-from oncograph.report.wording import p_is
+from oncograph.report.page import Page, p_is, p_value
 from oncograph.stats.curves import median_split
 
 _DRAWN_GENES, _DRAWN_MODULES, _BARS = 25, 4, 25

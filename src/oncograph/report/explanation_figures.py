@@ -12,10 +12,11 @@ from matplotlib.figure import Figure
 from scipy.ndimage import distance_transform_edt
 
 from oncograph.cohort.endpoints import TimeUnit
+from oncograph.evaluation.evidence.risk_groups import time_axis
 from oncograph.explain.set_tests import LEVEL
+from oncograph.report.page import p_is
 from oncograph.report.plots.forest import plot_forest
-from oncograph.report.survival_figures import BLUE, GREY, ORANGE, RED, time_axis
-from oncograph.report.wording import p_is
+from oncograph.report.plots.style import BLUE, GREY, ORANGE, RED
 from oncograph.stats.curves import kaplan_meier
 from oncograph.stats.outcome import Array, Outcome
 
@@ -85,7 +86,9 @@ def split_curves(
 ) -> Figure:
     """The paper's Figure 4: Kaplan-Meier curves for each split, with its log-rank p unless NaN."""
     figure, panels = _panels(len(splits), 4, 2.6)
-    end, scale, label = time_axis(outcome, unit)
+    end = float(np.quantile(outcome.time, 0.97))
+    scale, shown_unit = time_axis(end, unit)
+    label = shown_unit.capitalize()
     for axes, (split, p) in zip(panels, splits, strict=True):
         known, above = outcome[patients.get_indexer(split.above.index)], split.above.to_numpy()
         for part, colour, side in (

@@ -1,49 +1,77 @@
-"""The report of an external validation."""
+"""The report of a validation on other cohorts."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from oncograph.evaluation.external import ExternalValidation
-from oncograph.evaluation.verdict import LEAST_EVENTS
-from oncograph.report.binary_figures import reliability, roc_and_precision_recall
+from oncograph.evaluation.evidence.choices import Choices
+from oncograph.evaluation.external import Validation
+from oncograph.evaluation.external_cohort import FITTED_HERE, ScoredCohort
+from oncograph.io.results import write_csv
+from oncograph.models.estimator import Model
+from oncograph.report.methods import model_credit, validation_methods
 from oncograph.report.page import Page
-from oncograph.report.survival_figures import calibration_plot, risk_group_curves
-from oncograph.report.verdict import with_interval
+from oncograph.report.patients import example_patients, write_patient_pages
+from oncograph.report.plots.forest import plot_forest
+from oncograph.report.sections import draw_panels
+from oncograph.report.validation_verdict import validation_verdict
 
 
-def verdict(result: ExternalValidation) -> str:
-    own, name = result.concordance, "AUROC within a cohort" if result.cohort.binary else "C-index"
-    if result.cohort.events < LEAST_EVENTS or np.isnan(own.value):
-        return "There are too few comparable events here to tell how well the model predicts."
-    low, high = own.interval
-    found = "beats" if low > 0.5 else "is worse than" if high < 0.5 else "does not clearly beat"
-    words = f"On these patients the model {found} chance: the {name} is {with_interval(own)}."
-    if (ratio := result.scores.get("observed_expected", 1)) > 1.5 or ratio < 1 / 1.5:
-        words += (
-            f" Its probabilities do not hold here: events were {ratio:.2g} times those expected."
-        )
-    return words
-
-
-def write_external_report(result: ExternalValidation, notes: list[str], folder: Path) -> None:
-    page, calibration = Page(folder), None
-    if result.cohort.binary:
-        rows = {"model": result.predictions.assign(label=result.cohort.y)}
-        curves = page.figure("roc_and_precision_recall", roc_and_precision_recall, rows)
-        calibration = page.figure("calibration", reliability, rows)
-    else:
-        groups = result.predictions.risk_group.to_numpy()
-        curves = page.figure("kaplan_meier", risk_group_curves, result.outcome, groups, result.unit)
-        if result.survival is not None and np.isfinite(result.survival).all():
-            data = (result.outcome, 1 - result.survival, result.horizon, result.unit)
-            calibration = page.figure("calibration", calibration_plot, *data)
+def write_validation_report(
+    validation: Validation, choices: Choices, patients: Mapping[str, str], folder: Path
+) -> None:
+    """`patients` holds the addresses of the patients' pages."""
+    page, table, cohorts = Page(folder), validation.table, validation.cohorts
+    tables = {
+        name: choices.tables(evidence) | {"random_sets": validation.random_sets[name]}
+        for name, evidence in cohorts.items()
+    }
+    forests = {"c_index": page.plot("forest_c_index", plot_forest, validation.forest("c_index"))}
+    if len(cohorts) > 1 and table.p.notna().any():
+        forests["ratio"] = page.plot("forest", plot_forest, validation.forest("ratio"))
+    panels = draw_panels(page, tables)
     page.write(
-        "external.html",
-        result=result,
-        cohort=result.cohort,
-        verdict=verdict(result),
-        curves=curves,
-        calibration=calibration,
-        notes=notes,
+        "validate.html",
+        validation=validation,
+        binary=validation.model.binary,
+        named=len(cohorts) > 1,
+        rows=table.iloc[:-1],
+        pooled=table.iloc[-1],
+        endpoints=list(dict.fromkeys(evidence.endpoint for evidence in cohorts.values())),
+        credit=model_credit(validation.model),
+        verdict=validation_verdict(validation),
+        fitted_here=list(table.cohort[table.baseline == FITTED_HERE]),
+        forests=forests,
+        panels=panels,
+        patients=patients,
+        methods=validation_methods(validation, panels),
     )
+
+
+def _patient_pages(
+    model: Model, scored: Mapping[str, ScoredCohort], asked: Sequence[str] | None, folder: Path
+) -> dict[str, str]:
+    """By default, of three patients of the first cohort."""
+    if asked is None:
+        first = next(iter(scored))
+        scored, asked = {first: scored[first]}, example_patients(scored[first].scores.risk)
+    addresses: dict[str, str] = {}
+    for name, one in scored.items():
+        X = one.cohort.X
+        own = [patient for patient in asked if patient in X.index]
+        pages = write_patient_pages(model, X, one.inputs, own, folder, one.scores)
+        addresses |= {f"{patient} of {name}": address for patient, address in pages.items()}
+    return addresses
+
+
+def write_validation(
+    validation: Validation,
+    scored: Mapping[str, ScoredCohort],
+    choices: Choices,
+    patients: Sequence[str] | None,
+    folder: Path,
+) -> None:
+    folder.mkdir(exist_ok=True)
+    write_csv(folder / "validation.csv", validation.table)
+    write_csv(folder / "predictions.csv", validation.predictions)
+    pages = _patient_pages(validation.model, scored, patients, folder)
+    write_validation_report(validation, choices, pages, folder)

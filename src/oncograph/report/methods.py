@@ -1,20 +1,60 @@
 """The methods paragraph: the study around what the models say of themselves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import listed
+from oncograph.evaluation.external import Validation
+from oncograph.evaluation.external_cohort import FITTED_HERE
 from oncograph.evaluation.held_out import HeldOut
 from oncograph.evaluation.splits import cohort_labels
 from oncograph.evaluation.tuning import INNER_FOLDS, Tuning
+from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
+from oncograph.models.preprocessing.new_samples import HARMONISED
+from oncograph.report.sections import Panel
 
 _INFORMATION_TEST = (
     "Whether the genes carry information beyond the covariates was tested by permuting the "
     "residuals of a model of the covariates alone, against the best of three score statistics: "
     "that of any prior score from other studies, the sum over all genes, and the strongest gene."
 )
+
+# How each figure's numbers came about, by the figure's name.
+_FIGURE_METHODS = {
+    "effects": "The {scores}gene score, per SD, entered one {regression} model with the "
+    "covariates, whose unknown values were set to the cohort's mean.",
+    "kaplan_meier": "Risk groups were cut at quantiles of the training patients' risk, and "
+    "compared by the log-rank test.",
+    "roc": "ROC curves{weighted} have intervals from each patient's influence on the AUC.",
+    "calibration": "Calibration was assessed in groups of predicted risk, with Wilson's intervals"
+    "{estimates}, and clinical use by net benefit (Vickers et al. 2008).",
+    "subgroups": "Subgroups had baselines of their own, and interactions with the gene score were "
+    "tested by the likelihood ratio.",
+    "random_sets": "The gene score was set against the first principal components of 1,000 random "
+    "gene sets (Venet et al. 2011).",
+}
+
+
+def model_credit(model: Model, name: str = "") -> str:
+    """Which model this is, and what it was trained on."""
+    cohorts = [one for one in model.cohorts_ if one] or [model.cohort_name or ""]
+    trained = f", trained on {listed(cohorts)}" if any(cohorts) else ""
+    return f"Model {name or kind_of(model)}{trained}."
+
+
+def figure_methods(
+    panels: Mapping[str, Sequence[Panel]], binary: bool, scores: str = ""
+) -> list[str]:
+    """A sentence for each kind of figure that was drawn. `scores` is a word for the scores."""
+    words = {
+        "scores": scores,
+        "regression": "logistic" if binary else "Cox",
+        "weighted": "" if binary else " are weighted by the inverse probability of censoring, and",
+        "estimates": "" if binary else " around product-limit estimates",
+    }
+    return [text.format(**words) for name, text in _FIGURE_METHODS.items() if panels[name]]
 
 
 def _opening(cohort: Cohort) -> str:
@@ -59,8 +99,6 @@ def training_methods(
         sentences.append(
             _measured(cohort, f"{kind} {held_out.folds}-fold cross-validation{repeats}")
         )
-    if not cohort.binary:
-        sentences.append("Risk groups are thirds of the training patients' risk.")
     return " ".join(sentences)
 
 
@@ -75,4 +113,36 @@ def comparison_methods(
         *([_tuned(tuning)] if tuning else []),
         _measured(cohort, splits),
     ]
+    return " ".join(sentences)
+
+
+def validation_methods(validation: Validation, panels: Mapping[str, Sequence[Panel]]) -> str:
+    model, table = validation.model, validation.table
+    pooled, names = table.iloc[-1], list(validation.cohorts)
+    harmonised = [name for name in names if HARMONISED in validation.notes[name]]
+    measure = "The AUROC" if model.binary else "Harrell's C"
+    sentences = [
+        model_credit(model),
+        *model.methods(),
+        f"It was applied unchanged, with oncograph {version('oncograph')}, to {pooled.patients:,} "
+        f"patients ({pooled.events:,} {'positive' if model.binary else 'events'}) of "
+        f"{listed(names)}, none of whom it was trained on.",
+    ]
+    if harmonised:
+        sentences.append(
+            f"In {listed(harmonised)}, each gene's ranks were mapped onto its training values."
+        )
+    sentences.append(f"{measure} has intervals from the infinitesimal jackknife over patients.")
+    if table.gain.notna().any():
+        fitted_here = list(table.cohort[table.baseline == FITTED_HERE])
+        but = f" or, in {listed(fitted_here)}, on that cohort itself" if fitted_here else ""
+        sentences.append(
+            f"It was set against a model without genes, fitted on the training patients{but}."
+        )
+    sentences += figure_methods(panels, model.binary)
+    if len(names) > 1:
+        sentences.append(
+            "Cohorts were pooled by random-effects meta-analysis (REML), ratios on the log scale, "
+            "with heterogeneity as I² and by Cochran's test."
+        )
     return " ".join(sentences)

@@ -4,23 +4,22 @@ import numpy as np
 
 from oncograph.errors import listed
 from oncograph.evaluation.verdict import FEW_GENES, Verdict
-from oncograph.report.page import number, p_value
+from oncograph.report.page import interval, number, p_is
 from oncograph.stats.concordance import Estimate
 
 _SKIPPED = "Cross-validation was skipped, so nothing here says how well the model predicts."
 
 
 def with_interval(estimate: Estimate, sign: str = "") -> str:
-    bounds = estimate.interval if sign else np.clip(estimate.interval, 0, 1)
-    value, low, high = (number(v, 3, sign) for v in (estimate.value, *bounds))
-    return f"{value} (95% interval {low} to {high})"
+    low, high = estimate.interval if sign else np.clip(estimate.interval, 0, 1)
+    return interval(estimate.value, low, high, sign)
 
 
 def _information(verdict: Verdict) -> str:
     """The first question."""
     if verdict.p is None:
         return ""
-    p = "p < 0.001" if verdict.p < 0.001 else f"p = {p_value(verdict.p)}"
+    p = p_is(verdict.p)
     against = list(verdict.cohort.covariates)
     if len(verdict.cohort.units) > 1:
         against.append("cohort")

@@ -1,45 +1,91 @@
-"""The outcomes that come with patients to be scored, if there are any."""
+"""Other cohorts with outcomes, for `validate`, `train --validate` and `predict`."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-import pandas as pd
-
-from oncograph.cohort.ledger import Ledger
+from oncograph.cohort.assembly import read_cohort
+from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.selection import names_a_column
 from oncograph.cohort.sources import Source
-from oncograph.evaluation.external import ExternalValidation, validate
+from oncograph.errors import InputError
+from oncograph.evaluation.external import Validation
+from oncograph.evaluation.external_cohort import ScoredCohort, score_cohort
 from oncograph.models.estimator import Model
-from oncograph.workflows.model_inputs import names_outcome, outcomes_for
-from oncograph.workflows.options import Data
-
-LEAST_PATIENTS = 10
-_TOO_FEW = (
-    f"No validation report. It takes {LEAST_PATIENTS} patients that the model was not trained on, "
-    "with outcomes and an event."
+from oncograph.workflows.console import say, show_table
+from oncograph.workflows.inputs import comma_list, outcome_options
+from oncograph.workflows.model_inputs import (
+    assess_options,
+    gene_table_for,
+    names_outcome,
+    own_outcome,
+    with_cohort_named,
 )
+from oncograph.workflows.options import Data, NewSamples
 
 
-def external_validation(
-    model: Model,
-    expression: Source,
-    data: Data,
-    X: pd.DataFrame,
-    predictions: pd.DataFrame,
-    ledger: Ledger,
-) -> ExternalValidation | None:
-    tables = data.clinical or expression.sidecar or expression.matrix.tables
-    if not names_outcome(data) and (not tables or len(X) < LEAST_PATIENTS):
-        return None
-    if (~(seen := predictions.training_patient.to_numpy())).sum() < LEAST_PATIENTS:
-        ledger.notes.append(_TOO_FEW)
-        return None
-    if not (cohort := outcomes_for(model, [expression], data, ledger, "No validation report.")):
-        return None
-    unseen = cohort.X.index.isin(X.index[~seen])
-    cohort = replace(cohort, X=cohort.X[unseen], y=cohort.y[unseen])
-    if len(cohort.X) < LEAST_PATIENTS or not cohort.events:
-        ledger.notes.append(_TOO_FEW)
-        return None
-    if seen.any():
-        ledger.notes.append(f"The validation leaves out {seen.sum():,} training patients.")
-    ledger.notes.append(f"Validated on {len(cohort.X):,} patients with a usable outcome.")
-    return validate(model, X, predictions, cohort)
+def read_for_validation(model: Model, source: Source, data: Data) -> Cohort:
+    """With the model's outcome unless told, and those of --covariates that the cohort has."""
+    options = outcome_options(data if names_outcome(data) else own_outcome(model, data))
+
+    def read(covariates: list[str] | None) -> Cohort:
+        genes = gene_table_for(model, data)
+        return read_cohort(
+            source, data.clinical, **options, covariates=covariates, gene_table=genes
+        )
+
+    if data.covariates is None:
+        return read(None)
+    bare = read([])
+    asked = [] if data.covariates.lower() == "none" else comma_list(data.covariates)
+    present = [word for word in asked if bare.clinical and names_a_column(bare.clinical, word)]
+    cohort = read(present) if present else bare
+    cohort.ledger.drop(
+        "covariate", "not in the clinical table", [w for w in asked if w not in present]
+    )
+    return cohort
+
+
+@dataclass
+class ExternalCohorts:
+    """Cohorts on their way to a validation. One that fails a step moves to `failures`."""
+
+    cohorts: dict[str, Cohort] = field(default_factory=dict)
+    scored: dict[str, ScoredCohort] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
+
+    def read(self, model: Model, path: Path, data: Data) -> None:
+        source = Source(path, data.platform)
+        try:
+            self.cohorts[source.name] = read_for_validation(model, source, data)
+            self.files += [path, *data.clinical]
+        except InputError as error:
+            self.failures[source.name] = str(error)
+
+    def score(self, model: Model, data: Data, samples: NewSamples) -> None:
+        for name, cohort in self.cohorts.items():
+            X = with_cohort_named(model, cohort.X, samples.cohort, cohort.ledger)
+            # Here --covariates may also name some that the model lacks, to adjust for.
+            options = assess_options(model, replace(data, covariates=None), samples, cohort.ledger)
+            if data.covariates is not None:
+                options["covariates"] = cohort.covariates
+            try:
+                self.scored[name] = score_cohort(model, replace(cohort, X=X), **options)
+            except InputError as error:
+                self.failures[name] = str(error)
+
+
+def show_left_out(failures: Mapping[str, str]) -> None:
+    for name, reason in failures.items():
+        say(f"{name} was left out of the validation. {reason}")
+
+
+def show_validation(validation: Validation, folder: Path) -> None:
+    from oncograph.report.validation_verdict import validation_verdict  # it loads Matplotlib
+
+    if len(validation.cohorts) > 1:
+        show_table(validation.summary())
+    show_left_out(validation.failures)
+    say(validation_verdict(validation))
+    say(f"Report: {folder / 'report.html'}")

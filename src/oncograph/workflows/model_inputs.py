@@ -70,13 +70,21 @@ def patients_for(
         with_cohort=pooled,
         ledger=ledger,
     )
-    if cohort and pooled:
-        X[COHORT] = cohort
-        if not model.binary and cohort not in model.cohorts_:
-            raise InputError(f"With --cohort, choose among {examples(model.cohorts_, 40)}.")
-    elif cohort:
+    return with_cohort_named(model, X, cohort, ledger)
+
+
+def with_cohort_named(
+    model: Model, X: pd.DataFrame, cohort: str | None, ledger: Ledger
+) -> pd.DataFrame:
+    """`X` with the training cohort that --cohort names, if it names one."""
+    if not cohort:
+        return X
+    if not model.binary and len(model.cohorts_) == 1:
         ledger.notes.append("Ignored, since the model was trained on one cohort: --cohort.")
-    return X
+        return X
+    if not model.binary and cohort not in model.cohorts_:
+        raise InputError(f"With --cohort, choose among {examples(model.cohorts_, 40)}.")
+    return X.assign(**{COHORT: cohort})
 
 
 def assess_options(model: Model, data: Data, samples: NewSamples, ledger: Ledger) -> dict[str, Any]:
@@ -115,7 +123,7 @@ def names_outcome(data: Data) -> bool:
     return bool(data.endpoint or data.time or data.event or data.label)
 
 
-def _own_outcome(model: Model, data: Data) -> Data:
+def own_outcome(model: Model, data: Data) -> Data:
     """The options that would read the outcome that the model was trained on."""
     endpoint = model.endpoint
     if isinstance(endpoint, Endpoint):
@@ -135,7 +143,7 @@ def outcomes_for(
 ) -> Cohort | None:
     """Outcomes that cannot be read are an error if the options named them, and else a note."""
     try:
-        options = outcome_options(data if names_outcome(data) else _own_outcome(model, data))
+        options = outcome_options(data if names_outcome(data) else own_outcome(model, data))
         pool = len(expression) > 1
         cohort = read_cohort(expression, data.clinical, **options, covariates=[], pool=pool)
         if cohort.binary != model.binary:

@@ -148,15 +148,44 @@ class Training:
         Folds of cross-validation, 5 for survival and 10 for yes/no. 0 skips it.
     repeats
         Rounds of cross-validation. By default 5 for a small cohort, down to 1 from 1,200 patients.
+    validate
+        A cohort to validate the model on, which is kept out of the atlas. Repeatable.
     """
 
     model: str | None = None
     splits: int | None = None
     repeats: int | None = None
+    validate: list[Path] = field(default_factory=list)
 
     def check(self) -> None:
         if self.repeats is not None and not 1 <= self.repeats <= _MOST_REPEATS:
             raise InputError(f"--repeats takes a number from 1 to {_MOST_REPEATS}.")
+
+
+@dataclass(kw_only=True)
+class Figures:
+    """What the report's figures show.
+
+    Parameters
+    ----------
+    horizon
+        The time for calibration and the decision curve, in the model's time unit.
+    risk_groups
+        Cut the Kaplan-Meier groups at the median or at the thirds of the training patients' risks.
+    subgroups
+        Clinical columns parted by commas, or `none`. By default stage, age and sex.
+    reference_level
+        COLUMN=LEVEL, such as stage=I: the category that a covariate's others are set against.
+        Repeatable.
+    patients
+        Ids parted by commas, or `none`. Each gets a page on what drives their risk.
+    """
+
+    horizon: float | None = None
+    risk_groups: Literal[2, 3] = 3
+    subgroups: str | None = None
+    reference_level: list[str] = field(default_factory=list)
+    patients: str | None = None
 
 
 @dataclass(kw_only=True)

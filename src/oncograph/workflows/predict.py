@@ -1,6 +1,6 @@
 """`oncograph predict`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,18 +8,33 @@ import pandas as pd
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import sampling_note
-from oncograph.cohort.sources import Source, cohort_name
+from oncograph.cohort.sources import Source
 from oncograph.errors import InputError
-from oncograph.evaluation.scoring import standard_times
+from oncograph.evaluation.evidence.choices import Choices
+from oncograph.evaluation.external import Validation, check_horizon, validation_of
+from oncograph.evaluation.external_cohort import LEAST_PATIENTS, ScoredCohort, score_cohort
+from oncograph.evaluation.scoring import LABEL_MEASURES, MEASURES, standard_times
 from oncograph.io.results import check_free, results_folder, write_csv
 from oncograph.models.catalogue import kind_of
+from oncograph.models.estimator import Model
+from oncograph.models.inputs import Assessment
 from oncograph.models.saving.store import load_model, model_files
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.workflows.console import say
-from oncograph.workflows.external import external_validation
+from oncograph.workflows.external import read_for_validation, show_validation
+from oncograph.workflows.figures import choices_for, chosen_patients
 from oncograph.workflows.inputs import run_record, sidecars
-from oncograph.workflows.model_inputs import HELD_BY_THE_MODEL, assess_patients
-from oncograph.workflows.options import Data, NewSamples, ignored
+from oncograph.workflows.model_inputs import (
+    HELD_BY_THE_MODEL,
+    assess_patients,
+    names_outcome,
+    with_cohort_named,
+)
+from oncograph.workflows.options import Data, Figures, NewSamples, ignored
+
+# Up to this many patients each get a page without being asked for.
+_FEW_PATIENTS = 10
+_FOR_A_VALIDATION = ("horizon", "risk_groups", "subgroups", "reference_level")
 
 
 def _survival_columns(
@@ -42,50 +57,108 @@ def _survival_columns(
     return table.add_prefix("survival_")
 
 
+def _scored_outcomes(
+    model: Model,
+    source: Source,
+    data: Data,
+    samples: NewSamples,
+    assessment: Assessment,
+    ledger: Ledger,
+) -> ScoredCohort | None:
+    """The patients with outcomes, if they can validate the model. If not, a note says why."""
+    tables = data.clinical or source.sidecar or source.matrix.tables
+    if not names_outcome(data) and (not tables or len(assessment.table) < LEAST_PATIENTS):
+        return None
+    try:
+        cohort = read_for_validation(model, source, data)
+    except InputError as error:
+        if names_outcome(data):
+            raise
+        ledger.notes.append(f"No validation report. {error}")
+        return None
+    cohort = replace(cohort, X=with_cohort_named(model, cohort.X, samples.cohort, Ledger()))
+    asked = None if data.covariates is None else cohort.covariates
+    try:
+        scored = score_cohort(model, cohort, assessment, covariates=asked)
+    except InputError as error:
+        ledger.notes.append(f"No validation report. {error}")
+        return None
+    if seen := assessment.table.training_patient.sum():
+        ledger.notes.append(f"The validation leaves out {seen:,} training patients.")
+    ledger.notes.append(f"Validated on {len(scored.scores):,} patients with a usable outcome.")
+    return scored
+
+
+def _predictions(
+    model: Model, X: pd.DataFrame, table: pd.DataFrame, times: list[float], ledger: Ledger
+) -> pd.DataFrame:
+    if not isinstance(model, SurvivalModel):
+        ledger.notes.append(sampling_note(model.endpoint))
+        if times:
+            ledger.notes.append("Ignored, since a yes/no outcome has no times: --at.")
+        return table.assign(cohort=X[COHORT])
+    survival = _survival_columns(model, X, table.risk, times, ledger.notes)
+    first_check = table.columns.get_loc("covariates_imputed")
+    return pd.concat([table.iloc[:, :first_check], survival, table.iloc[:, first_check:]], axis=1)
+
+
+def _write_validation(
+    validation: Validation, choices: Choices, pages: dict[str, str], folder: Path
+) -> None:
+    from oncograph.report.external import write_validation_report
+
+    write_validation_report(validation, choices, pages, folder)
+    write_csv(folder / "validation.csv", validation.table)
+    measures = LABEL_MEASURES if validation.model.binary else MEASURES
+    scores = validation.table.iloc[:1].assign(model=kind_of(validation.model), split="external")
+    write_csv(folder / "scores.csv", scores[["cohort", "model", "split", *measures]])
+
+
 def predict(
     folder: Path,
     expression: Path,
     data: Data,
     samples: NewSamples,
+    figures: Figures,
     times: list[float],
     out: Path,
     overwrite: bool,
 ) -> None:
     check_free(out, "predict", overwrite)
     model, ledger, source = load_model(folder), Ledger(), Source(expression, data.platform)
+    check_horizon(model, figures.horizon)
     ledger.notes += ignored(data, HELD_BY_THE_MODEL, "the saved model holds all that it needs")
     X, assessment = assess_patients(model, source, data, samples, ledger)
-    predictions = assessment.table
-    if model.binary:
-        predictions = predictions.assign(cohort=X[COHORT])
-        ledger.notes.append(sampling_note(model.endpoint))
-        if times:
-            ledger.notes.append("Ignored, since a yes/no outcome has no times: --at.")
+    predictions = _predictions(model, X, assessment.table, times, ledger)
+    patients = chosen_patients(figures, X.index)
+    if patients is None:
+        patients = list(X.index) if len(X) <= _FEW_PATIENTS else []
+    validation = None
+    if scored := _scored_outcomes(model, source, data, samples, assessment, ledger):
+        choices = choices_for(figures, [scored.cohort])
+        validation = validation_of(model, {source.name: scored}, {}, figures.horizon)
     else:
-        survival = _survival_columns(model, X, predictions.risk, times, ledger.notes)
-        first_check = predictions.columns.get_loc("covariates_imputed")
-        parts = (predictions.iloc[:, :first_check], survival, predictions.iloc[:, first_check:])
-        predictions = pd.concat(parts, axis=1)
-    validation = external_validation(model, source, data, X, predictions, ledger)
+        ledger.notes += ignored(figures, _FOR_A_VALIDATION, "there is no validation")
 
     files = [*model_files(folder), expression, *sidecars([expression], data), *data.files]
     arguments = {"model": folder, "expression": expression, "at": times} | asdict(samples)
-    record = run_record("predict", files + samples.files, **arguments, **asdict(data))
+    record = run_record(
+        "predict", files + samples.files, **arguments, **asdict(data), **asdict(figures)
+    )
     record |= {"time_unit": model.get_params().get("time_unit"), "notes": ledger.lines()}
     with results_folder(out, record, overwrite) as scratch:
         write_csv(scratch / "predictions.csv", predictions.reset_index())
-        if validation:
-            from oncograph.report.external import verdict, write_external_report
+        pages = {}
+        if patients:
+            from oncograph.report.patients import write_patient_pages
 
-            write_external_report(validation, ledger.lines(), scratch)
-            labels = {
-                "cohort": cohort_name(expression),
-                "model": kind_of(model),
-                "split": "external",
-            }
-            write_csv(scratch / "scores.csv", pd.DataFrame([labels | validation.scores]))
-    patients = "1 patient" if len(X) == 1 else f"{len(X):,} patients"
-    say(f"Scored {patients}: {out / 'predictions.csv'}", ledger.lines())
+            inputs = assessment.inputs
+            pages = write_patient_pages(model, X, inputs, patients, scratch, assessment.table)
+        if validation:
+            _write_validation(validation, choices, pages, scratch)
+    count = "1 patient" if len(X) == 1 else f"{len(X):,} patients"
+    say(f"Scored {count}: {out / 'predictions.csv'}", ledger.lines())
+    if patients:
+        say(f"A page on what drives each risk: {out / 'patients'}")
     if validation:
-        say(verdict(validation))
-        say(f"Report: {out / 'report.html'}")
+        show_validation(validation, out)

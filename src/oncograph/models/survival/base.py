@@ -121,6 +121,12 @@ class SurvivalModel(Model):
                 baselines.append(BaselineHazard.fit(outcome[rows], risk[rows], end))
         return baselines
 
+    def knows_strata_of(self, X: pd.DataFrame) -> bool:
+        """Whether all patients are of training strata. Others have a risk but no probabilities."""
+        if not self.strata:
+            return True
+        return self.strata in X and bool(labels(X[self.strata]).isin(self.strata_).all())
+
     def baseline_of(self, X: pd.DataFrame) -> Array:
         """Each patient's place in `baselines_`."""
         cohort = self.cohort_of(X)

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
+from oncograph.report.page import number, p_value, ratio
 from oncograph.report.plots.style import (
     BLUE,
     GREY,
@@ -15,7 +16,6 @@ from oncograph.report.plots.style import (
     text_width,
     write_beside,
 )
-from oncograph.report.wording import number, p_value, ratio
 
 # Each measure's name, and its value where there is no effect.
 _MEASURES = {

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csgraph
 
 from oncograph.explain.result import Explanation, Module
@@ -30,36 +29,46 @@ def _strongest_edges(result: Explanation, members: Array) -> Array:
     return np.array(np.nonzero(kept & (strength > 0)))
 
 
-def _graph(result: Explanation, members: Array, edges: Array, **shared: object) -> nx.Graph:
+def _add_strongest_edges(graph: nx.Graph, result: Explanation, members: Array) -> None:
     """An edge is `linked` if it is one of the gene graph's."""
-    genes, graph = result.genes.loc[members], nx.Graph()
-    names = genes.gene.to_numpy()
-    for gene, importance in zip(names, genes.importance, strict=True):
-        graph.add_node(gene, name=gene, importance=float(importance), **shared)
-    linked = result.graph[members[edges[0]], members[edges[1]]] if edges.size else []
-    for first, second, is_linked in zip(*names[edges], linked, strict=True):
-        graph.add_edge(first, second, linked=bool(is_linked))
-    return graph
+    names, linked = (
+        result.genes.gene.loc[members].to_numpy(),
+        result.graph[members][:, members].toarray(),
+    )
+    for first, second in _strongest_edges(result, members).T:
+        graph.add_edge(names[first], names[second], linked=bool(linked[first, second]))
 
 
 def core_graph(result: Explanation, module: Module, genes: int) -> nx.Graph:
     """The first `genes` of a module with their strongest edges, for a drawing."""
-    core = module.members[:genes]
-    return _graph(result, core, _strongest_edges(result, core))
+    core, graph = module.members[:genes], nx.Graph()
+    for row in result.genes.loc[core].itertuples():
+        graph.add_node(row.gene, importance=row.importance)
+    _add_strongest_edges(graph, result, core)
+    return graph
 
 
-def module_graph(result: Explanation, module: Module) -> nx.Graph:
-    """The whole module, with the gene graph's edges among its genes."""
-    among = sparse.triu(result.graph[module.members][:, module.members])
-    whole = among.nnz <= MOST_EDGES
-    edges = np.array((among if whole else csgraph.minimum_spanning_tree(among)).nonzero())
-    if module.heat == "importance":  # its genes may be alike without passing the graph's threshold
-        edges = np.hstack([edges, _strongest_edges(result, module.members)])
-    return _graph(result, module.members, edges, module=module.number, all_edges=whole)
+def heat_graph(result: Explanation, heat: str) -> nx.Graph:
+    """All modules of one heat, each with the gene graph's edges among its genes."""
+    genes, graph = result.genes.sort_index(), nx.Graph()
+    all_names, importance = genes.gene.to_numpy(), genes.importance.to_numpy()
+    modules = [one for one in result.found if one.heat == heat]
+    for module in modules:
+        names = all_names[module.members]
+        among = result.graph[module.members][:, module.members]
+        whole = among.nnz <= 2 * MOST_EDGES
+        for gene, own in zip(names, importance[module.members].tolist(), strict=True):
+            graph.add_node(gene, name=gene, module=module.number, importance=own, all_edges=whole)
+        first, second = (among if whole else csgraph.minimum_spanning_tree(among)).nonzero()
+        graph.add_edges_from(zip(names[first], names[second], strict=True))
+    if heat == "importance":  # its genes may be alike without passing the graph's threshold
+        nx.set_edge_attributes(graph, True, "linked")
+        for module in modules:
+            _add_strongest_edges(graph, result, module.members)
+    return graph
 
 
 def write_graphml(result: Explanation, folder: Path) -> None:
     """One file for each heat that has modules."""
     for heat in dict.fromkeys(one.heat for one in result.found):
-        graphs = [module_graph(result, one) for one in result.found if one.heat == heat]
-        nx.write_graphml(nx.compose_all(graphs), folder / f"modules_{heat}.graphml")
+        nx.write_graphml(heat_graph(result, heat), folder / f"modules_{heat}.graphml")

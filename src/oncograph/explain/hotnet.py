@@ -26,7 +26,7 @@ LEVEL = 0.01
 REWIRINGS = PERMUTATIONS = 100
 # Reported modules are exact. Those of rewired graphs and of null heats only set a threshold or a
 # chance level, and come from one push to these tolerances.
-_REWIRED_TOLERANCE, _NULL_TOLERANCE = 2e-4, 3e-6
+_REWIRED_TOLERANCE, _NULL_TOLERANCE = 2e-4, 3e-5
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 import lzma
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.stats import hypergeom
+from scipy.special import bdtrc
 
 from oncograph.cohort.genes import shipped_table
 from oncograph.explain.gene_sets import membership
@@ -45,19 +46,24 @@ class Annotation:
         chromosome = table.rows.set_index("symbol").chromosome.reindex(symbols, fill_value="")
         return cls(list(terms), membership(list(terms.values()), len(genes)), chromosome.to_numpy())
 
+    @cached_property
+    def _annotated(self) -> Array:
+        return np.bincount(self.members.indices, minlength=len(self.chromosome)) > 0
+
     def name(self, module: Array) -> str:
         """The chromosome that holds most of the genes, the most enriched term, or else ""."""
         places = pd.Series(self.chromosome[module]).replace("", None).value_counts()
         if len(places) and places.iloc[0] >= max(_ON_ONE_CHROMOSOME * places.sum(), 5):
             return f"chromosome {places.index[0]}"
-        known = np.bincount(self.members.indices, minlength=len(self.chromosome)) > 0
+        known = self._annotated
         if known[module].mean() < known.mean() / 2:
             return "little-known or non-coding genes"
         overlap = self.members[:, module].sum(axis=1).astype(int)
         terms = np.flatnonzero(overlap >= _LEAST_OVERLAP)
         # Among annotated genes only, or every module of well-known genes would be enriched.
         sizes = np.diff(self.members.indptr)[terms]
-        p = hypergeom.sf(overlap[terms] - 1, known.sum(), sizes, known[module].sum())
+        # The binomial is close to the hypergeometric here, errs on the safe side and is quicker.
+        p = bdtrc(overlap[terms] - 1, known[module].sum(), sizes / max(known.sum(), 1))
         if p.min(initial=1) * len(self.terms) > _NAMING_LEVEL:
             return ""
         # Of terms that fit about as well, the shortest is usually the most familiar.

@@ -14,10 +14,10 @@ from oncograph.explain.set_tests import SetTests
 from oncograph.graph.operators import degrees
 from oncograph.stats.outcome import Array
 
-SIZES = (6, 12, 25, 50, 100)
+SIZES = (6, 12, 25, 50)
 MOST_MODULES, _MOST_TRIES, _LEAST_GENES = 12, 100, 4
 # A module holds each gene that has at least this support.
-LEAST_SUPPORT = 0.025
+LEAST_SUPPORT = 0.015
 # A member follows the activity of its module at least this share as closely as the best does.
 _COHERENCE = 0.4
 _BLOCK = 2048

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from oncograph.cohort.cancers import COHORT
 from oncograph.errors import FitError, InputError
 from oncograph.explain.gene_sets import unit_rows
 from oncograph.explain.importance import importance
@@ -13,9 +14,17 @@ from oncograph.explain.patients import Patients
 from oncograph.models.estimator import Model
 from oncograph.stats.outcome import Array
 
-HALVES, TOP_SHARE = 10, 0.05
+HALVES, TOP_SHARE = 6, 0.05
 # A refit's importances are means over this many patients at most.
-_PATIENTS = 128
+_PATIENTS = 64
+
+
+def _own_columns(model: Model, X: pd.DataFrame) -> pd.DataFrame:
+    """Without the genes that the model left out, which every refit would screen again."""
+    if not pd.Index(model.used_genes).isin(X.columns).all():
+        return X
+    wanted = [*model.used_genes, *model.encoder_.columns, *model.label_columns, COHORT]
+    return X.loc[:, X.columns.isin(wanted)]
 
 
 def _refitted_importance(model: Model, X: pd.DataFrame, y: Array) -> Array:
@@ -31,8 +40,9 @@ def _refitted_importance(model: Model, X: pd.DataFrame, y: Array) -> Array:
     except FitError:
         return np.zeros(len(model.used_genes))
     some = np.unique(np.linspace(0, len(X) - 1, _PATIENTS).astype(int))
-    found = pd.Series(importance(refit, refit.held_out_inputs(X.iloc[some])), refit.used_genes)
-    return np.asarray(found.reindex(model.used_genes, fill_value=0), float)
+    found = importance(refit, refit.held_out_inputs(X.iloc[some]))
+    place = model.gene_names.locate(model.used_genes, refit.used_genes)
+    return np.where(place >= 0, found[place], 0.0)
 
 
 def _stability(own: Array, halves: Array) -> tuple[Array, float]:
@@ -64,7 +74,7 @@ class Refits:
     @classmethod
     def of(cls, model: Model, patients: Patients, own: Array, seed: int) -> "Refits":
         """`own` are the model's importances."""
-        X, y, outcome = patients.X, patients.y, patients.outcome
+        X, y, outcome = _own_columns(model, patients.X), patients.y, patients.outcome
         if y is None or outcome is None:
             return cls.none(len(own))
         rng, whole = np.random.default_rng([seed, 3]), np.full(len(own), np.nan)

@@ -44,7 +44,7 @@ def _gene_cells(result: Explanation) -> pd.DataFrame:
         "z here": genes.z.dropna().map("{:+z.1f}".format),
         "p": genes.p.dropna().map(p_value),
         "z in other studies": genes.atlas_z.dropna().map("{:+z.1f}".format),
-        "Stability": genes.stability.dropna().map("{:.1f}".format),
+        "Stability": genes.stability.dropna().map("{:.2f}".format),
         "Module": genes.gene.map(dict(zip(modules.gene, map(str, modules.module), strict=True))),
     }
     return pd.DataFrame(columns, genes.index, dtype=object).dropna(axis=1, how="all").fillna("")

@@ -54,7 +54,10 @@ def test_a_splits_file(cohort, tmp_path):
         splits.splits_from_file(cohort, path)
 
 
-@pytest.mark.parametrize(("names", "tuning"), [(MODELS, None), (["surv-gcnn"], og.Tuning(3))])
+@pytest.mark.parametrize(
+    ("names", "tuning"),
+    [([name for name in MODELS if name != "atlas"], None), (["surv-gcnn"], og.Tuning(3))],
+)
 def test_nothing_of_a_test_patient_reaches_any_model(cohort, network, names, tuning):
     split, rng = splits.balanced_splits(cohort, 1)[0], np.random.default_rng(0)
     X, y = cohort.X.copy(), cohort.y.copy()

@@ -31,6 +31,9 @@ def verdict(result, name):
 
 TEST = np.arange(450) % 3 == 0
 
+# `atlas` needs genes that the atlas knows, and has its tests in tests/atlas.
+NAMES = [name for name in BINARY_MODELS if name != "atlas"]
+
 
 @pytest.fixture(scope="module")
 def pooled(pooled_files):
@@ -45,10 +48,10 @@ def models(pooled_files):
         "network": og.read_network(pooled_files / "network.csv"),
         "gene_disease": og.read_gene_disease(pooled_files / "links.gmt"),
     }
-    return {name: make_model(name, True, device="cpu", **knowledge) for name in BINARY_MODELS}
+    return {name: make_model(name, True, device="cpu", **knowledge) for name in NAMES}
 
 
-@pytest.fixture(scope="module", params=BINARY_MODELS)
+@pytest.fixture(scope="module", params=NAMES)
 def fitted(request, models, pooled):
     return clone(models[request.param]).fit(pooled.X[~TEST], pooled.y[~TEST])
 

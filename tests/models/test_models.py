@@ -21,7 +21,8 @@ from oncograph.models.preprocessing.scaler import GeneScaler
 from oncograph.models.sharing import SharedWork
 
 
-@pytest.fixture(scope="module", params=MODELS)
+# `atlas` needs genes that the atlas knows, and has its tests in tests/atlas.
+@pytest.fixture(scope="module", params=[name for name in MODELS if name != "atlas"])
 def fitted(request, cohort, network):
     return make_model(request.param, network=network, device="cpu", precision="float32").fit(
         cohort.X[:150], cohort.y[:150]

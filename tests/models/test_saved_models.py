@@ -14,10 +14,11 @@ from numpy.testing import assert_allclose
 from sklearn.base import is_classifier
 
 import oncograph as og
+from oncograph.atlas.fitting import fit_study
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.simulation import simulate
+from oncograph.models.atlas_use import Borrowed
 from oncograph.models.catalogue import CLASSES, model_class
-from oncograph.models.ensemble.blocks import Borrowed
 from oncograph.models.saving.migrations import FORMAT_VERSION
 
 ROOT = Path(__file__).parents[1] / "saved_models"
@@ -42,14 +43,21 @@ def test_it_opens_and_predicts_as_it_did(folder):
     assert_allclose(outputs(og.load_model(folder), X), expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("release", [1, 2])
+def test_a_refit_gains_no_atlas_and_keeps_its_screening(release):
+    for name in ("ensemble", "surv-gcnn"):
+        assert og.load_model(ROOT / f"format-{release}" / name).atlas == "none"
+    assert og.load_model(ROOT / f"format-{release}" / "ensemble").screening == (release == 2)
+
+
 def test_every_kind_of_model_is_kept():
     assert {folder.name for folder in CURRENT.glob("*/")} == set(CLASSES)
 
 
 def test_a_migration_says_what_the_old_model_was():
     first, second = (og.load_model(ROOT / f"format-{n}" / "ensemble") for n in (1, 2))
-    assert "Bonferroni" not in " ".join(first.methods())
-    assert "Bonferroni" in " ".join(second.methods())
+    assert "stood out" not in " ".join(first.methods())
+    assert "stood out" in " ".join(second.methods())
     assert og.load_model(ROOT / "format-1" / "cox-nnet").precision == "float32"
 
 
@@ -83,8 +91,11 @@ def write_current_format():
         "network": og.GeneNetwork.from_edges(simulation.network.source, simulation.network.target),
         "gene_disease": {"BRCA": genes[:9], "LUAD": genes[30:39]},
         "gene_table": GeneTable(shipped_table().rows[:2]),
+        "atlas": "none",
         "borrowed": Borrowed(
-            ["other"], genes, np.linspace(-1, 1, 75, dtype="f4")[:, None], np.array([1]), []
+            fit_study("other", "", 50, pd.Series(np.linspace(-1, 1, 75), genes)),
+            [np.array([1])],
+            [],
         ),
         "hidden": 4,
         "components": 4,

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.cancers import cancer_code
 from oncograph.cohort.endpoints import PER_YEAR, Endpoint
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.owners import owner_of
@@ -17,6 +16,7 @@ from oncograph.cohort.samples import is_barcode, is_global_id, join_key
 from oncograph.cohort.sources import is_same_table
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import name_key
+from oncograph.vocabulary.cancers import cancer_code
 from oncograph.vocabulary.samples import CANCER_HEADINGS
 
 POOLED = "pooled"

@@ -42,6 +42,12 @@ class Study:
         """The names of the scores, the chief one first."""
         return LABEL_MEASURES if self.cohort.binary else MEASURES
 
+    @property
+    def atlas_notes(self) -> list[str]:
+        """What its models take from the atlas, and which studies they leave out."""
+        ours = filter(is_ours, self.models.values())
+        return list(dict.fromkeys(note for model in ours for note in model.atlas_notes()))
+
     @classmethod
     def of(
         cls,
@@ -73,6 +79,8 @@ class Study:
             offered = {"covariates": cohort.covariates, "strata": cohort.strata}
             offered |= {"time_unit": cohort.time_unit, "cohort_name": cohort.name}
             model.set_params(**{k: v for k, v in offered.items() if k in own and own[k] is None})
+            # The whole cohort tells its studies, so that none holds a test patient either.
+            model.set_params(atlas=model.settled(cohort).atlas)
         families = {model.family: model for model in reversed(ours)}
         ensemble = families.get("ensemble")
         if with_no_genes and ensemble and ensemble.covariates and NO_GENES not in families:

@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from oncograph.cohort.cancers import cancer_code
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.scale import CENTRED
 from oncograph.evaluation.comparison import Comparison
+from oncograph.vocabulary.cancers import cancer_code
 
 GENES = 8526
 # Negatives and positives.

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from oncograph.cohort.cancers import cancer_code
 from oncograph.cohort.cohort import Cohort
 from oncograph.evaluation.significance import ALL_COHORTS, LEVEL
 from oncograph.models.catalogue import paper_models
+from oncograph.vocabulary.cancers import cancer_code
 
 # A cohort needs more than these.
 LEAST_PATIENTS, LEAST_EVENTS = 250, 80

@@ -37,7 +37,7 @@ def _gene_table(model: Model, own: Attributed, tests: SetTests, refits: Refits) 
     each_gene = sparse.eye_array(len(genes), dtype=np.float32, format="csr")
     return genes.join(tests.table(each_gene)).assign(
         score_share=own.score_share,
-        atlas_z=np.nan,
+        atlas_z=model.atlas_evidence().reindex(model.used_genes).to_numpy(),
         stability=refits.stability,
         importance_without_atlas=refits.importance,
     )

@@ -32,8 +32,7 @@ def _refitted_importance(model: Model, X: pd.DataFrame, y: Array) -> Array:
 
     A fit that learns nothing gives zeros.
     """
-    off = {"atlas": "none", "borrowed": None}
-    refit = clone(model).set_params(**{name: off[name] for name in off if model.takes(name)})
+    refit = clone(model).set_params(atlas="none", borrowed=None)
     refit.set_params(covariates=[name for name in model.encoder_.columns if name in X])
     try:
         refit.fit(X, y)
@@ -82,7 +81,7 @@ class Refits:
         halves = [np.sort(order[side::2]) for order in orders for side in (0, 1)]
         try:
             found = [_refitted_importance(model, X.iloc[rows], y[rows]) for rows in halves]
-            if model.get_params(deep=False).get("atlas", "none") != "none":
+            if model.atlas_:
                 whole = _refitted_importance(model, X, y)
         except InputError as error:
             patients.notes.append(f"The model cannot be refitted to these patients. {error}")

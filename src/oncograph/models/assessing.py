@@ -85,4 +85,9 @@ def assess(
             "inputs lead one to expect, which amounts to a model of those inputs alone."
         )
     table = pd.concat([model.risks(inputs), trust], axis=1)
-    return Assessment(table, notes, inputs, depend_on_each_other)
+    if model.atlas_ and model.atlas_.taken_out:
+        notes.append(
+            f"The model's atlas held these patients, in {listed(model.atlas_.taken_out)}. That was "
+            "taken out of it before they were scored."
+        )
+    return Assessment(table, notes, inputs, depend_on_each_other, model)

@@ -36,14 +36,19 @@ _VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     **{f"surv-gcnn-{graph}": ("surv-gcnn", {"graph": graph}) for graph in (*GRAPHS, "shuffled")},
     **{f"cnn-{layout}": ("cnn", {"layout": layout}) for layout in ("random", "chromosomal")},
 }
+_NO_ATLAS: dict[str, Any] = {"atlas": "none", "borrowed": None}
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "ensemble": ("ensemble", {}),
     NO_GENES: ("ensemble", {"gene_strength": 0}),
     "signature": ("signature", {}),
+    "atlas": ("ensemble", {"atlas_only": True}),
     "clinical": ("clinical", {}),
     "surv-gcnn": ("surv-gcnn", {}),
-    **{name: (kind, fixed | {"covariates": []}) for name, (kind, fixed) in _VARIANTS.items()},
-    **{f"{name}+clinical": variant for name, variant in _VARIANTS.items()},
+    **{
+        name: (kind, own | _NO_ATLAS | {"covariates": []})
+        for name, (kind, own) in _VARIANTS.items()
+    },
+    **{f"{name}+clinical": (kind, own | _NO_ATLAS) for name, (kind, own) in _VARIANTS.items()},
 }
 CONTROLS = ["surv-gcnn-shuffled", "cnn-random", "cnn-chromosomal"]
 
@@ -51,12 +56,13 @@ BINARY_MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "ensemble": ("ensemble-classifier", {}),
     NO_GENES: ("ensemble-classifier", {"gene_strength": 0}),
     "signature": ("signature-classifier", {}),
+    "atlas": ("ensemble-classifier", {"atlas_only": True}),
     "cancer-type": ("clinical-logistic", {"covariates": []}),
     "clinical": ("clinical-logistic", {}),
     "logistic": ("logistic", {}),
     "dr-gcn": ("dr-gcn", {}),
-    "dr-gcn-no-graph": ("dr-gcn", {"graph": "none"}),
-    "dr-gcn-shuffled": ("dr-gcn", {"graph": "shuffled"}),
+    "dr-gcn-no-graph": ("dr-gcn", {"graph": "none"} | _NO_ATLAS),
+    "dr-gcn-shuffled": ("dr-gcn", {"graph": "shuffled"} | _NO_ATLAS),
     "netml": ("netml", {"covariates": []}),
     "netsml": ("netsml", {"covariates": []}),
 }

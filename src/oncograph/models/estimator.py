@@ -1,5 +1,6 @@
 """What every estimator has: one way to fit, to score new patients, and to describe itself."""
 
+import copy
 import typing
 import warnings
 from collections.abc import Sequence
@@ -8,16 +9,19 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
+from oncograph.atlas.planning import AtlasPlan
+from oncograph.atlas.prior import LEADING_COMPONENTS, AtlasPrior
 from oncograph.cohort.cancers import COHORT
-from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.cohort import Cohort, outcome_of
 from oncograph.cohort.endpoints import Endpoint
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.scale import Units
 from oncograph.errors import FitError, InputError, listed
-from oncograph.models import assessing, fitting
+from oncograph.models import assessing, atlas_use, fitting
+from oncograph.models.atlas_use import Borrowed
 from oncograph.models.inputs import Assessment, ModelInputs, Training
 from oncograph.models.parameters import Ranges, check_parameter, estimator
 from oncograph.models.preprocessing.columns import as_table
@@ -27,6 +31,7 @@ from oncograph.models.preprocessing.harmonising import Harmonise
 from oncograph.models.preprocessing.identity import TrainingPatients
 from oncograph.models.preprocessing.new_samples import HARMONISED
 from oncograph.models.sharing import SharedWork
+from oncograph.stats.components import principal_axes
 from oncograph.stats.curves import Z_95
 from oncograph.stats.outcome import Array, Outcome
 
@@ -56,6 +61,18 @@ class Model(BaseEstimator):  # type: ignore[misc]
         that the same outcome can be read in a validation cohort.
     cohort_name : str, optional
         The name of the training cohort, saved with the model.
+    atlas : str
+        "auto" starts from the package's atlas of other studies, "none" does not, and the path of
+        a file from `scripts/build_atlas.py` takes that atlas. A study that holds the training
+        patients is always left out. This parameter and the next three matter only to the
+        ensembles, the signature, Surv_GCNN and DR-GCN.
+    cancer : str, optional
+        The patients' cancer, as a TCGA code or a plain name, or "other". None works it out from
+        TCGA barcodes, from a study of the atlas that holds the patients, or from `cohort_name`.
+    leave_out : list of str, optional
+        More studies to keep out of the atlas, such as those that the model will be validated on.
+    borrowed : Borrowed, optional
+        Cohorts of your own to add to the atlas, from `read_borrowed`.
     random_state : int or None
         The seed of any random step. None draws a new one for each fit.
 
@@ -74,6 +91,8 @@ class Model(BaseEstimator):  # type: ignore[misc]
         The covariates that are used, and their training means and ranges.
     preprocessor_ : GenePreprocessor or None
         The gene filter and scaling of each cohort. None for a model without genes.
+    atlas_ : AtlasPrior or None
+        The atlas's studies, on the model's genes. None where none was used.
     baseline_ : estimator or None
         `without_genes()`, fitted to the same patients. None where there is no such model.
     """
@@ -85,6 +104,10 @@ class Model(BaseEstimator):  # type: ignore[misc]
     gene_table: GeneTable | None = None
     endpoint: Endpoint | str | None = None
     cohort_name: str | None = None
+    atlas: str | AtlasPlan = "auto"
+    cancer: str | None = None
+    leave_out: Sequence[str] | None = None
+    borrowed: Borrowed | None = None
     random_state: int | None = 0
 
     columns_: list[str] = field(init=False)
@@ -92,6 +115,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
     cohorts_: list[str] = field(init=False)
     encoder_: CovariateEncoder = field(init=False)
     preprocessor_: GenePreprocessor | None = field(init=False)
+    atlas_: AtlasPrior | None = field(init=False)
     patients_: TrainingPatients = field(init=False)
     baseline_: "Model | None" = field(init=False)
     # The covariates that some training cohort lacked, so that new patients may lack them too.
@@ -116,6 +140,12 @@ class Model(BaseEstimator):  # type: ignore[misc]
     def family(self) -> str:
         """What a comparison takes the model for when it pairs it with others, such as "cox-ph"."""
         return ""
+
+    @property
+    def uses_atlas(self) -> bool:
+        """Whether it learns from other studies, the package's or borrowed ones."""
+        is_on = atlas_use.source_of(self) != "none" or self.borrowed is not None
+        return self.uses_genes and self._starts_from_atlas and is_on
 
     @property
     def graph_kind(self) -> str:
@@ -148,6 +178,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         hints = typing.get_type_hints(type(self))
         for name, value in self.get_params(deep=False).items():
             check_parameter(name, value, hints.get(name), self.ranges)
+        atlas_use.check_parameters(self)
 
     def check_cohort(self, cohort: Cohort) -> None:
         """Raise `InputError` if no fit could succeed on any part of this cohort."""
@@ -161,6 +192,29 @@ class Model(BaseEstimator):  # type: ignore[misc]
 
     def _with_genes(self, training: Training) -> tuple[GenePreprocessor, Training]:
         return fitting.with_genes(self, self._preprocessor(), training)
+
+    @property
+    def _starts_from_atlas(self) -> bool:
+        """Whether `_fit` has a use for `atlas_`."""
+        return False
+
+    def _fitted_atlas(self, training: Training) -> AtlasPrior | None:
+        return atlas_use.fit_prior(self, training)
+
+    def _use_atlas(self, atlas: AtlasPrior) -> None:
+        """Score with a prior that lacks some studies, and with the coefficients as they are."""
+        studies = " ".join(f"--leave-out {study}" for study in atlas.taken_out)
+        raise InputError(
+            f"The model has learned from these patients, through its atlas, so a validation on "
+            f"them would be flattered. Train it again with {studies}."
+        )
+
+    def principal_axes(self, training: Training, count: int = LEADING_COMPONENTS) -> Array:
+        """(genes, count): the axes of the training genes' principal components."""
+        weights = self.fitted_preprocessor.reliability
+        return training.once(
+            ("axes", count), lambda: principal_axes(training.centred, weights, count)
+        )
 
     def _fit(self, training: Training) -> None:
         raise NotImplementedError
@@ -199,6 +253,10 @@ class Model(BaseEstimator):  # type: ignore[misc]
 
     def _read_outcome(self, X: pd.DataFrame, y: Any, cohort: Array) -> Outcome:
         raise NotImplementedError
+
+    def _new_outcome(self, X: pd.DataFrame, y: Any) -> Outcome:
+        """The outcome of patients other than the training ones."""
+        return outcome_of(X, np.asarray(y), None)
 
     def _calibrate(self, training: Training, score: Array) -> None:
         """Learn what turns a score into probabilities and groups."""
@@ -253,6 +311,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         training, self.preprocessor_ = Training(X, inputs, outcome, work, None), None
         if self.uses_genes:
             self.preprocessor_, training = self._with_genes(training)
+        self.atlas_ = self._fitted_atlas(training)
         self._fit(training)
 
         inputs = training.inputs
@@ -349,7 +408,8 @@ class Model(BaseEstimator):  # type: ignore[misc]
         X = as_table(X)
         self._require_known_cohorts(X, self.cohort_of(X))
         reference = None if reference is None else as_table(reference)
-        return assessing.assess(self, X, units, harmonise, reference, covariates)
+        model = self.blind_to(X if reference is None else reference)
+        return assessing.assess(model, X, units, harmonise, reference, covariates)
 
     def _assessed(self, X: pd.DataFrame, options: dict[str, Any]) -> Assessment:
         """`assess`, with a warning in place of the note that a caller would not see."""
@@ -402,9 +462,9 @@ class Model(BaseEstimator):  # type: ignore[misc]
         DataFrame of shape (patients, genes)
             A row sums to the patient's `gene_score`.
         """
-        inputs = self._assessed(X, options).inputs
-        genes = self.fitted_preprocessor.genes_
-        parts = [self.attribute(block) for block in inputs.blocks()]
+        assessment = self._assessed(X, options)
+        inputs, genes = assessment.inputs, self.fitted_preprocessor.genes_
+        parts = [assessment.model.attribute(block) for block in inputs.blocks()]
         return pd.DataFrame(np.vstack(parts), inputs.patients, genes)
 
     # What a fitted model says of itself.
@@ -429,15 +489,6 @@ class Model(BaseEstimator):  # type: ignore[misc]
     def trace_sizes(self, X: pd.DataFrame) -> dict[str, list[float]]:
         """For a signature, the risks that other numbers of genes would give held-out patients."""
         return {}
-
-    @property
-    def studies_left_out(self) -> list[str]:
-        """The studies of the model's prior that hold its training patients, and were not used."""
-        return []
-
-    def prior_score(self, inputs: ModelInputs) -> Array | None:
-        """A risk score from other studies alone, which no outcome of these patients has touched."""
-        return None
 
     @property
     def linear_in_genes(self) -> bool:
@@ -473,9 +524,98 @@ class Model(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         sentences = [self.preprocessor_.describe()] if self.preprocessor_ else []
         sentences += [f"The model was {self.describe()}.", *self._fitting_details()]
+        sentences += self.atlas_notes()
         if covariates := self.encoder_.columns:
             sentences.append(
                 f"The covariates were {listed(covariates)}, with unknown values set to the "
                 "training mean."
             )
         return sentences
+
+    # The atlas.
+
+    @property
+    def studies_left_out(self) -> list[str]:
+        """The atlas's studies that were not used: the training patients' own, and any named."""
+        return list(self.atlas_.plan.left_out) if self.atlas_ else []
+
+    def prior_score(self, inputs: ModelInputs) -> Array | None:
+        """A risk score from other studies alone, which no outcome of these patients has touched."""
+        return inputs.genes @ self.atlas_.expected_effects() if self.atlas_ else None
+
+    def atlas_evidence(self) -> pd.Series:
+        """The z-score of each gene in the atlas's other studies. Positive is harmful."""
+        if self.atlas_ is None:
+            return pd.Series(dtype=float)
+        return pd.Series(self.atlas_.evidence(), self.full_model.used_genes, float).dropna()
+
+    def atlas_notes(self) -> list[str]:
+        """What is taken from the atlas and what is left out, as sentences."""
+        return atlas_use.notes(self)
+
+    def settled(self, cohort: Cohort | None = None) -> Self:
+        """An unfitted copy for parts of a cohort, by default of the one that it was fitted to.
+
+        It keeps to the whole cohort's cancer and studies left out, and does not look again.
+        """
+        settled: Self = clone(self)
+        if self.uses_atlas and cohort is not None:
+            name = self.cohort_name or cohort.name
+            settled.atlas = atlas_use.plan_for(self, cohort.X, cohort.outcome, name)
+        elif self.uses_atlas and self.atlas_:
+            settled.atlas = self.atlas_.plan
+        return settled
+
+    def keep_out(self, cohorts: Sequence[Cohort]) -> Self:
+        """Add to `leave_out` the studies that hold any patients of these cohorts.
+
+        Parameters
+        ----------
+        cohorts : list of Cohort
+            Those that the model will be validated on.
+
+        Returns
+        -------
+        self
+        """
+        for cohort in cohorts if self.uses_atlas else ():
+            held = atlas_use.examined(self, cohort.X, cohort.outcome, cohort.name)[1]
+            self.leave_out = list(dict.fromkeys(atlas_use.asked_out(self) + held))
+        return self
+
+    def blind_to(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """The fitted model, without any study of its atlas that holds these patients.
+
+        Parameters
+        ----------
+        X : DataFrame of shape (patients, columns)
+        y : array of shape (patients,), optional
+            Their outcomes, which tell a study more surely than expression alone.
+
+        Returns
+        -------
+        estimator
+            This one, if its atlas has not seen them.
+
+        Raises
+        ------
+        InputError
+            If `y` is given, and a study cannot be taken out of this kind of model after its fit.
+        """
+        check_is_fitted(self)
+        if self.atlas_ is None:
+            return self
+        X = as_table(X)
+        outcome = None if y is None else self._new_outcome(X, y)
+        held = atlas_use.examined(self, X, outcome, None)[1]
+        if not (seen := [study for study in held if study in self.atlas_.studies]):
+            return self
+        blind = copy.copy(self)
+        blind.atlas_ = self.atlas_.without(seen)
+        try:
+            blind._use_atlas(blind.atlas_)
+        except InputError:
+            if y is None:  # a prediction is no validation
+                return self
+            raise
+        return blind

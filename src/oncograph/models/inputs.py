@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from oncograph.models.sharing import SharedWork
 from oncograph.stats.outcome import Array, Outcome
+
+if TYPE_CHECKING:
+    from oncograph.models.estimator import Model
 
 T = TypeVar("T")
 
@@ -71,6 +75,11 @@ class Training:
     def labels(self) -> Array:
         return self.outcome.event.astype(int)
 
+    @cached_property
+    def centred(self) -> Array:
+        """The genes, less their means."""
+        return np.asarray(self.inputs.genes - self.inputs.genes.mean(axis=0))
+
     def once(self, key: Hashable, build: Callable[[], T]) -> T:
         """Share a step on the genes with other models. `key` must name all else that it uses."""
         return self.work.once((self.gene_key, key), build)
@@ -91,9 +100,12 @@ class Assessment:
         The patients as the model read them.
     depend_on_each_other : bool
         Whether the samples were harmonised as a cohort.
+    model : estimator
+        What scored them: the model, without any study of its atlas that holds them.
     """
 
     table: pd.DataFrame
     notes: list[str]
     inputs: ModelInputs
     depend_on_each_other: bool
+    model: "Model"

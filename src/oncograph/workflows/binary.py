@@ -29,10 +29,10 @@ def _read(inputs: Inputs, *, paper_rules: bool = False) -> Cohort:
 
 def _model_names(asked: str, inputs: Inputs) -> list[str]:
     """`paper` and `controls` stand for those of their models that the inputs allow."""
-    possible = inputs.network and inputs.gene_disease
+    possible = inputs.network and (inputs.gene_disease or inputs.data.atlas != "none")
     groups = {
         "paper": [name for name in BINARY_PAPER if possible or name != "dr-gcn"],
-        "controls": BINARY_CONTROLS if possible else [],
+        "controls": BINARY_CONTROLS if inputs.network and inputs.gene_disease else [],
     }
     return model_list(asked, groups)
 
@@ -60,6 +60,8 @@ def compare_binary(
     for note in settings.unused_options(list(models.values())):
         say(note)
     study = Study.of(cohort, models, protocol.splits(cohort))
+    for note in study.atlas_notes:
+        say(note)
     record = inputs.record(command, protocol.files, models=asked, **asdict(protocol) | asdict(run))
 
     result = Classification(settings.run_resumably([study], "Fitting"))

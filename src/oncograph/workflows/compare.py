@@ -66,6 +66,8 @@ def compare(
         say(repr(cohort), cohort.describe())
         names = model_names(models, cohort, inputs.network is not None)
         studies.append(Study.of(cohort, settings.models(names, cohort), parts, horizon))
+        for note in studies[-1].atlas_notes:
+            say(note)
     for note in settings.unused_options([m for study in studies for m in study.models.values()]):
         say(note)
     record = inputs.record(
@@ -75,6 +77,8 @@ def compare(
     comparison = settings.run_resumably(studies, "Fitting")
     answered = answers(comparison.tests())
     design = f"Every model saw the same {protocol.describe(cohort, parts)}."
+    for study in studies:
+        design += "".join(f" {study.cohort.name}: {note}" for note in study.atlas_notes[-1:])
     if run.tune:
         design += f" Each network was tuned on its training patients, in {run.tune} trials."
     with results_folder(run.out, record, run.overwrite) as folder:

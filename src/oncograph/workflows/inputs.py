@@ -21,7 +21,7 @@ from oncograph.io.results import sha256
 from oncograph.workflows.options import Data, ignored
 
 if TYPE_CHECKING:  # `check` needs no model, and is quick without them
-    from oncograph.models.ensemble.blocks import Borrowed
+    from oncograph.models.atlas_use import Borrowed
     from oncograph.models.ensemble.borrowing import Lenders
 
 _LIBRARIES = ("oncograph", "numpy", "scipy", "pandas", "scikit-learn", "torch")

@@ -25,7 +25,7 @@ from oncograph.workflows.options import Data, NewSamples, ignored
 # The options of training, which a command on a saved model has no use for.
 HELD_BY_THE_MODEL = (
     *("network", "network_threshold", "network_degree", "gene_disease", "borrow"),
-    *("genes", "strata", "group", "pool"),
+    *("genes", "strata", "group", "pool", "atlas", "cancer", "leave_out"),
 )
 
 

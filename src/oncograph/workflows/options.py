@@ -45,10 +45,19 @@ class Data:
     platform
         A GEO platform's file or name, or any table of probes and their genes.
     gene_disease
-        Gene-cancer links for `dr-gcn`: a DisGeNET or CancerMine table, or a GMT file.
+        Gene-cancer links for `dr-gcn`, in place of the atlas's: a DisGeNET or CancerMine table, or
+        a GMT file.
+    atlas
+        `auto` starts from the package's atlas of other studies, and `none` does not. A study that
+        holds your patients is always left out of it.
+    cancer
+        The patients' cancer, for the atlas: a TCGA code, a plain name, or `other`. By default it is
+        told from TCGA barcodes or the file's name, where that is sure.
+    leave_out
+        One more study to keep out of the atlas, such as one that you will validate on. Repeatable.
     borrow
-        Other cohorts for `ensemble` to learn from: a file, a folder of them, or `TCGA`.
-        Repeatable. The patients under study are left out of them.
+        Other cohorts to add to the atlas: a file, a folder of them, or `TCGA`. Repeatable. The
+        patients under study are left out of them.
     endpoint
         OS, DSS, PFI, DFI, PFS, DFS, RFS, EFS, DMFS or time-to-metastasis; or the yes/no outcomes
         metastasis and new-tumor-event. OS unless told.
@@ -87,6 +96,9 @@ class Data:
     network_degree: float | None = None
     platform: Path | None = None
     gene_disease: Path | None = None
+    atlas: str = "auto"
+    cancer: str | None = None
+    leave_out: list[str] = field(default_factory=list)
     borrow: list[Path] = field(default_factory=list)
     endpoint: str | None = None
     label: str | None = None

@@ -20,10 +20,13 @@ from oncograph.workflows.options import Run, ignored
 
 # Parameters that have an option of their own.
 _OPTIONS = (
+    "atlas",
     "borrowed",
+    "cancer",
     "cohort_name",
     "covariates",
     "endpoint",
+    "leave_out",
     "strata",
     "network",
     "gene_disease",
@@ -77,6 +80,9 @@ class Settings:
             "units": self.inputs.data.units or "auto",
             "network": self.inputs.network,
             "gene_disease": self.inputs.gene_disease,
+            "atlas": self.inputs.data.atlas,
+            "cancer": self.inputs.data.cancer,
+            "leave_out": self.inputs.data.leave_out or None,
             "borrowed": self.inputs.borrowed.get(cohort.name),
             "gene_table": self.inputs.gene_table,
             "random_state": self.run.seed,
@@ -108,8 +114,8 @@ class Settings:
                     f"--set: no model {f'named {target!r} ' * bool(target)}takes {parameter!r}. "
                     f"Choose among {examples(choices or models, 30)}."
                 )
-        if self.inputs.borrowed and not any(m.takes("borrowed") for m in models.values()):
-            raise InputError("Only `ensemble` can borrow. Choose it, or leave out --borrow.")
+        if self.inputs.borrowed and not any(m.uses_atlas for m in models.values()):
+            raise InputError("No model here can borrow. Choose `ensemble`, or leave out --borrow.")
         if self.run.device == "cuda" and not self.run.scheduler:
             from oncograph.models.training import choose_device
 
@@ -127,6 +133,8 @@ class Settings:
         data, run = self.inputs.data, self.run
         notes = unused(data, "network", "network_threshold", "network_degree")
         notes += unused(data, "gene_disease") + unused(run, "device")
+        if not any(model.uses_atlas for model in models):
+            notes += ignored(data, ["cancer", "leave_out"], "no model here uses the atlas")
         if not any(model.search_space for model in models):
             notes += ignored(run, ["tune"], "no model here has settings to search")
         return notes if run.tune else notes + ignored(run, ["search"], "there is no --tune")

@@ -120,6 +120,8 @@ def _show(result: TrainingResult) -> None:
         show_table(left_out.cohort_table(result.name))
     for splits in filter(None, (result.held_out, left_out)):
         show_failures(splits.comparison)
+    for note in result.model.atlas_notes():
+        say(note)
     say(verdict_in_words(result.verdict))
 
 

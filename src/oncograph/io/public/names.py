@@ -9,12 +9,8 @@ from oncograph.io.geo import read_series
 from oncograph.io.public import services
 from oncograph.io.public.cache import HEADERS, RefusedError, Remote
 from oncograph.io.results import RUN_RECORD, UNFINISHED
+from oncograph.vocabulary.cancers import TCGA_CODES
 
-TCGA_CODES = (
-    *("ACC", "BLCA", "BRCA", "CESC", "CHOL", "COAD", "DLBC", "ESCA", "GBM", "HNSC", "KICH"),
-    *("KIRC", "KIRP", "LAML", "LGG", "LIHC", "LUAD", "LUSC", "MESO", "OV", "PAAD", "PCPG"),
-    *("PRAD", "READ", "SARC", "SKCM", "STAD", "TGCT", "THCA", "THYM", "UCEC", "UCS", "UVM"),
-)
 _STRING, _MSIGDB = "v12.5", "2025.1.Hs"
 _CDR = Remote(
     services.XENA_PANCAN,

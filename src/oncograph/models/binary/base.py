@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from threadpoolctl import threadpool_limits
 
-from oncograph.cohort.cancers import COHORT, cancer_code
+from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.endpoints import Endpoint
 from oncograph.cohort.labels import encode_labels
 from oncograph.errors import FitError, InputError, examples
@@ -19,6 +19,7 @@ from oncograph.models.parameters import estimator
 from oncograph.models.preprocessing.genes import GenePreprocessor
 from oncograph.stats.concordance import harrell_c
 from oncograph.stats.outcome import Array, Outcome
+from oncograph.vocabulary.cancers import cancer_code
 
 # Terms from 0 to 1 are stretched by this, so that a ridge of 1 barely shrinks them.
 _CLINICAL_SCALE = 2.0
@@ -87,6 +88,12 @@ class BinaryModel(ClassifierMixin, Model):  # type: ignore[misc]
         self.labels_ = [given[~is_yes][:1].tolist()[0], given[is_yes][:1].tolist()[0]]
         self.cohort_shares_ = np.bincount(cohort) / len(cohort)
         return Outcome.of_labels(is_yes, cohort)
+
+    def _new_outcome(self, X: pd.DataFrame, y: Any) -> Outcome:
+        given = np.asarray(y)
+        return super()._new_outcome(
+            X, given if given.dtype.kind in "biuf" else given == self.labels_[1]
+        )
 
     def _place_of(self, cohort: str) -> int:
         """A cohort is known by its name or, failing that, by the TCGA code in its name."""
@@ -173,5 +180,5 @@ class BinaryModel(ClassifierMixin, Model):  # type: ignore[misc]
         -------
         float
         """
-        probability = self.predict_proba(X)[:, 1]
+        probability = self.blind_to(X, y).predict_proba(X)[:, 1]
         return harrell_c(Outcome.of_labels(np.asarray(y) == self.classes_[1]), probability)

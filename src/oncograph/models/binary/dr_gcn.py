@@ -39,7 +39,8 @@ class DRGCN(BinaryModel):
     network : GeneNetwork, optional
         The gene network that the links spread over, from `read_network`.
     gene_disease : dict of str to list of str, optional
-        The genes linked to each cancer: from `read_gene_disease`, or by cohort name.
+        The genes linked to each cancer: from `read_gene_disease`, or by cohort name. None takes
+        the size of each gene's effect in the atlas's other studies.
     graph : {"network", "shuffled", "none"}
         "shuffled" and "none" are the controls.
     direction : {"auto", "directed", "undirected"}
@@ -104,16 +105,23 @@ class DRGCN(BinaryModel):
         "dropout": (0.02, 0.5),
     }
 
+    @property
+    def _starts_from_atlas(self) -> bool:
+        return not self.gene_disease
+
     def check_parameters(self) -> None:
         super().check_parameters()
-        if not self.gene_disease or (self.network is None and self.graph != "none"):
+        if self.network is None and self.graph != "none":
+            raise InputError("DR-GCN needs a network. Give --network, or choose another --model.")
+        if not self.gene_disease and not self.uses_atlas:
             raise InputError(
-                "DR-GCN needs a network and gene-cancer links. Give --network and --gene-disease, "
-                "or choose another --model."
+                "Without the atlas, DR-GCN needs gene-cancer links. Give --gene-disease, or choose "
+                "another --model."
             )
 
     def check_cohort(self, cohort: Cohort) -> None:
-        self.gene_weights(cohort.genes, list(cohort.label_counts().index))
+        if self.gene_disease:
+            self.gene_weights(cohort.genes, list(cohort.label_counts().index))
 
     def describe(self) -> str:
         spread = "that were not propagated"
@@ -122,21 +130,14 @@ class DRGCN(BinaryModel):
             spread = f"propagated over {self.network.name}{shuffling}"
         clinical = [*(["cancer type"] if self.cancer_type else []), *(self.covariates or ())]
         joined = f", joined at the last layer by {listed(clinical)}" if clinical else ""
+        links = "gene-cancer links" if self.gene_disease else "the atlas's gene effects"
         return (
-            f"DR-GCN, which weights expression by gene-cancer links {spread} and passes it through "
+            f"DR-GCN, which weights expression by {links} {spread} and passes it through "
             f"seven convolutions and two dense layers{joined}, with probabilities calibrated on a "
             "held-out fifth of the training patients"
         )
 
-    def gene_weights(self, genes: list[str], cohorts: list[str]) -> pd.DataFrame:
-        """The paper's `H`, genes x cancers, for the genes that it gives any weight."""
-        if self.network:
-            inside = self.gene_names.locate(genes, self.network.genes) >= 0
-            directed = self.direction == "directed" or (
-                self.direction == "auto" and self.network.directed
-            )
-            adjacency = self.gene_names.graph_among(self.network, genes, directed=directed)
-            genes, adjacency = list(np.array(genes, object)[inside]), adjacency[inside][:, inside]
+    def _given_links(self, genes: list[str], cohorts: list[str]) -> Array:
         links = np.zeros((len(genes), len(cohorts)))
         for column, cohort in enumerate(cohorts):
             place = self.gene_names.locate(
@@ -149,6 +150,30 @@ class DRGCN(BinaryModel):
                     "those in the cohort's file name, or give other --gene-disease links."
                 )
             links[place[place >= 0], column] = 1
+        return links
+
+    def _atlas_links(self, genes: list[str]) -> Array:
+        links = np.zeros((len(self.used_genes), len(self.cohorts_)))
+        if self.atlas_:
+            links = np.column_stack([self.atlas_.relevance(cohort) for cohort in self.cohorts_])
+        links = links[pd.Index(self.used_genes).get_indexer(genes)]
+        if not links.any():
+            raise InputError(
+                "The atlas knows none of these genes, so DR-GCN needs gene-cancer links. Give "
+                "--gene-disease, or choose another --model."
+            )
+        return np.asarray(links)
+
+    def gene_weights(self, genes: list[str], cohorts: list[str]) -> pd.DataFrame:
+        """The paper's `H`, genes x cancers, for the genes that it gives any weight."""
+        if self.network:
+            inside = self.gene_names.locate(genes, self.network.genes) >= 0
+            directed = self.direction == "directed" or (
+                self.direction == "auto" and self.network.directed
+            )
+            adjacency = self.gene_names.graph_among(self.network, genes, directed=directed)
+            genes, adjacency = list(np.array(genes, object)[inside]), adjacency[inside][:, inside]
+        links = self._given_links(genes, cohorts) if self.gene_disease else self._atlas_links(genes)
         if self.graph == "shuffled":
             adjacency = shuffled(adjacency, np.random.default_rng([self.random_state or 0, 1]))
         if self.graph != "none":

@@ -1,9 +1,11 @@
 """The ensemble for a yes/no outcome."""
 
+import re
 from typing import ClassVar
 
 import numpy as np
 
+from oncograph.cohort.endpoints import Endpoint
 from oncograph.models.binary.base import BinaryModel
 from oncograph.models.ensemble.core import ENSEMBLE_RANGES, EnsembleMixin
 from oncograph.models.inputs import ModelInputs, Training
@@ -11,9 +13,13 @@ from oncograph.models.parameters import Ranges, estimator
 from oncograph.stats.binary import LogisticLikelihood
 from oncograph.stats.outcome import Array
 
+_HARM = re.compile(
+    r"(?i)^(?!.*(free|non?[\W_]))(.*(metasta|new.tumou?r|relaps|recur|progress|death|dead))"
+)
+
 
 @estimator
-class EnsembleClassifier(EnsembleMixin, BinaryModel):  # type: ignore[override]
+class EnsembleClassifier(EnsembleMixin, BinaryModel):
     """The default model of a yes/no outcome: a Bayesian average of logistic models.
 
     Cancers share the genes' effects. Each has its own intercept, and its own departure from the
@@ -29,6 +35,11 @@ class EnsembleClassifier(EnsembleMixin, BinaryModel):  # type: ignore[override]
         known = np.eye(len(self.cohorts_))[inputs.cohort]
         return np.where((inputs.cohort >= 0)[:, None], known, self.cohort_shares_)
 
+    @property
+    def _event_is_harm(self) -> bool:
+        """A label such as response is good news, and one such as a subtype is neither."""
+        name = self.endpoint.name if isinstance(self.endpoint, Endpoint) else self.endpoint
+        return bool(_HARM.search(name or ""))
+
     def _fit(self, training: Training) -> None:
-        likelihood = LogisticLikelihood(training.labels)
-        self._fit_members(self, training, likelihood, np.ones(len(self.used_genes)))
+        self._fit_members(training, LogisticLikelihood(training.labels))

@@ -1,52 +1,59 @@
 """Learning from other cohorts, with the patients under study kept out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from oncograph.atlas.fitting import fingerprint, fit_study, gene_z_scores
+from oncograph.atlas.planning import own_cancer
+from oncograph.atlas.studies import Atlas, joined, open_atlas
 from oncograph.cohort.assembly import read_cohort
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.endpoints import ENDPOINT_CODES
 from oncograph.cohort.genes import GeneTable
-from oncograph.cohort.samples import id_hashes, join_key
+from oncograph.cohort.repeats import shared_patients
+from oncograph.cohort.samples import id_hashes, is_global_id, patient_of
 from oncograph.cohort.sources import Paths, Source, as_paths, cohort_name
 from oncograph.errors import InputError
 from oncograph.io.expression import is_one_cohort
 from oncograph.io.public.names import expanded, on_disk, public
-from oncograph.models.ensemble.blocks import LEAST_SHARED_GENES, Borrowed
-from oncograph.models.ensemble.survival import Ensemble
-from oncograph.models.preprocessing.columns import gene_values
+from oncograph.models.atlas_use import BORROWED, Borrowed
+from oncograph.models.ensemble.priors import ClinicalDesign
+from oncograph.models.preprocessing.covariates import CovariateEncoder
+from oncograph.models.preprocessing.genes import GenePreprocessor
 from oncograph.stats.outcome import Array
-from oncograph.stats.ranks import midranks
 
-# Only what is sturdy carries over to another cancer, so lenders are shrunk harder.
-_LENDER_STRENGTH = 0.5
-_LEAST_EVENTS = 10
-# Two samples are one patient's if their genes' ranks in their own cohorts correlate this well.
-_TWIN_CORRELATION, _TWIN_GENES, _LEAST_TWIN_GENES = 0.85, 2000, 200
+_LEAST_EVENTS, _LEAST_SHARED_GENES = 10, 50
 
 
-def _rank_profiles(cohort: Cohort, genes: list[str]) -> Array:
-    values = gene_values(cohort.X, genes)
-    ranks = midranks(values)
-    ranks = np.where(np.isnan(values), 0, ranks - ranks.mean(axis=1, keepdims=True))
-    ranks -= ranks.mean(axis=0)
-    return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-9))
+def as_study(cohort: Cohort, name: str, cancer: str, gene_table: GeneTable | None = None) -> Atlas:
+    """Fit a survival cohort as an atlas of one study."""
+    z, marks = gene_statistics(cohort, gene_table)
+    return fit_study(name, cancer, cohort.events, z, marks)
 
 
-def shared_patients(lender: Cohort, study: Cohort) -> Array:
-    """Which of the lender's patients are under study, told by their id or by their expression."""
-    studied = {*study.X.index, *(item for d in study.ledger.dropped for item in d.items)}
-    same = np.asarray(lender.X.index.map(join_key).isin(set(map(join_key, studied))))
-    genes = sorted(set(lender.genes) & set(study.genes))
-    if len(genes) >= _LEAST_TWIN_GENES:
-        genes = genes[:: max(len(genes) // _TWIN_GENES, 1)]
-        similarity = _rank_profiles(lender, genes).T @ _rank_profiles(study, genes)
-        same |= similarity.max(axis=1) > _TWIN_CORRELATION
-    return same
+def gene_statistics(
+    cohort: Cohort, gene_table: GeneTable | None = None
+) -> tuple[pd.Series, pd.Series]:
+    """Each gene's z-score beside the covariates, weighted by its spread; and the fingerprint."""
+    preprocessor = GenePreprocessor(gene_filter=False, gene_table=gene_table)
+    scores = preprocessor.fit_transform(cohort.X[cohort.genes])
+    encoder = CovariateEncoder.fit(cohort.X, cohort.covariates)
+    covariates = encoder.transform(cohort.X)
+    standard = ClinicalDesign.fit(encoder, covariates, survival=True).standard(covariates)
+    z = gene_z_scores(scores, standard, cohort.outcome) * preprocessor.reliability ** (2 / 3)
+    marks = fingerprint(scores, cohort.outcome)
+    return pd.Series(z, preprocessor.genes_), pd.Series(marks, preprocessor.genes_)
+
+
+def _under_study(lender: Cohort, study: Cohort) -> Array:
+    """Which of the lender's patients are the study's, or were dropped from it."""
+    dropped = {patient_of(item) for one in study.ledger.dropped for item in one.items}
+    named = lender.X.index.isin([patient for patient in dropped if is_global_id(patient)])
+    return np.asarray(named | shared_patients(lender.X[lender.genes], study.X[study.genes]))
 
 
 def _endpoints_for(study: Cohort) -> list[dict[str, Any]]:
@@ -70,7 +77,7 @@ class Lenders:
     clinical: list[Path]
     gene_table: GeneTable | None = None
     _read: dict[str, Cohort | str] = field(default_factory=dict)
-    _learned: dict[tuple[int, bytes], pd.Series] = field(default_factory=dict)
+    _learned: dict[tuple[int, bytes], Atlas] = field(default_factory=dict)
 
     @property
     def files(self) -> list[Path]:
@@ -107,12 +114,11 @@ class Lenders:
                     self._read[key] = str(error)
         return self._read[key]
 
-    def _coefficients(self, lender: Cohort, kept: Array) -> pd.Series:
+    def _study(self, lender: Cohort, kept: Array, name: str) -> Atlas:
         if (key := (id(lender), kept.tobytes())) not in self._learned:
-            model = Ensemble(
-                gene_strength=_LENDER_STRENGTH, stage_guidance=False, gene_table=self.gene_table
-            )
-            self._learned[key] = model.fit(lender.X[kept], lender.y[kept]).gene_coefficients()
+            cancer = own_cancer(open_atlas(), lender.name, lender.X.index)
+            lender = replace(lender, X=lender.X[kept], y=lender.y[kept])
+            self._learned[key] = as_study(lender, name, "+".join(cancer), self.gene_table)
         return self._learned[key]
 
     def lend_to(self, study: Cohort) -> Borrowed:
@@ -125,11 +131,11 @@ class Lenders:
                     raise InputError(lender)
                 notes.append(f"Not borrowed: {lender}")
                 continue
-            same = shared_patients(lender, study)
-            if lender.name == study.name or 2 * same.sum() >= min(len(lender.X), len(study.X)):
+            same = _under_study(lender, study)
+            if 2 * same.sum() >= min(len(lender.X), len(study.X)):
                 notes.append(f"Not borrowed: {path.name} is, or holds, the cohort under study.")
-            elif len(set(lender.genes) & set(study.genes)) < LEAST_SHARED_GENES:
-                notes.append(f"Not borrowed: {path.name} shares under {LEAST_SHARED_GENES} genes.")
+            elif len(set(lender.genes) & set(study.genes)) < _LEAST_SHARED_GENES:
+                notes.append(f"Not borrowed: {path.name} shares under {_LEAST_SHARED_GENES} genes.")
             elif lender.y["event"][~same].sum() < _LEAST_EVENTS:
                 notes.append(f"Not borrowed: {path.name} has under {_LEAST_EVENTS} events.")
             else:
@@ -138,25 +144,36 @@ class Lenders:
                         f"Not borrowed: {same.sum():,} patients of {path.name} are under study."
                     )
                 name = path.name if lender.name in learned else lender.name
-                learned[name] = self._coefficients(lender, ~same)
-                patients += list(lender.X.index[~same])
+                learned[name] = self._study(lender, ~same, name + BORROWED)
+                patients.append(id_hashes(p for p in lender.X.index[~same] if is_global_id(p)))
         if not learned:
             raise InputError(
                 f"There is no other cohort to borrow from. {' '.join(notes)} Leave out --borrow."
             )
-        table = pd.DataFrame(learned).fillna(0)
         notes.append(f"Borrowed from {', '.join(learned)}.")
-        return Borrowed(
-            list(table),
-            list(table.index),
-            table.to_numpy(np.float32),
-            np.unique(id_hashes(patients)),
-            notes,
-        )
+        return Borrowed(joined(list(learned.values())), patients, notes)
 
 
 def read_borrowed(
     sources: Paths, clinical: Paths | None, study: Cohort, gene_table: GeneTable | None = None
 ) -> Borrowed:
-    """Learn from the cohorts in some files or folders, leaving out the patients of `study`."""
+    """Fit other cohorts as more studies of the atlas, for a model's parameter `borrowed`.
+
+    Parameters
+    ----------
+    sources : path or list of paths
+        Matrices, folders of them, or public names. One whose name or barcodes do not tell its
+        cancer counts as the study's own.
+    clinical : path, list of paths or None
+        Their clinical tables. `NAME.clinical.*` beside a matrix is read too.
+    study : Cohort
+        The cohort to be modelled. Its patients are left out of the others, under any ids.
+    gene_table : GeneTable, optional
+        Newer gene ids, from `read_gene_table`.
+
+    Returns
+    -------
+    Borrowed
+        Its `cohorts` are the names of those that were used, and its `notes` say what was not.
+    """
     return Lenders(as_paths(sources), as_paths(clinical), gene_table).lend_to(study)

@@ -1,42 +1,45 @@
 """What the survival and the yes/no ensemble share."""
 
-from dataclasses import field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from oncograph.cohort.samples import id_hashes
+from oncograph.atlas.pooling import POOLS
+from oncograph.atlas.prior import LEADING_COMPONENTS, AtlasPrior
 from oncograph.errors import InputError, listed
 from oncograph.models.ensemble import priors
-from oncograph.models.ensemble.blocks import (
-    Block,
-    Borrowed,
-    borrowed_axes,
-    principal_axes,
-    screened_axis,
-)
-from oncograph.models.ensemble.priors import ClinicalDesign
+from oncograph.models.ensemble.priors import Belief, ClinicalDesign
+from oncograph.models.ensemble.strong_genes import STRONG_SD, strong_genes
 from oncograph.models.estimator import Model
 from oncograph.models.inputs import ModelInputs, Training
 from oncograph.models.parameters import Ranges, estimator
-from oncograph.stats.bayes import Posterior, mixture
+from oncograph.stats.bayes import Posterior, Prior, average, mixture
 from oncograph.stats.newton import Likelihood
 from oncograph.stats.outcome import Array
 
 ENSEMBLE_RANGES: Ranges = {"gene_strength": (0, 100), "components": (1, 5000)}
 
 
+@dataclass(frozen=True)
+class Block:
+    """Some columns of the design, which are the centred genes times `axes`."""
+
+    name: str
+    axes: Array
+    prior: Callable[[Belief], Prior]
+
+
 @estimator
-class EnsembleMixin:
+class EnsembleMixin(Model):
     """Linear models that differ in how much they expect of genes and covariates, averaged by how
     well each explains the training patients. It stands before a kind of `Model` among the bases.
 
     Parameters
     ----------
-    borrowed : Borrowed, optional
-        What other cohorts learned, from `read_borrowed`.
     gene_strength : float
         Scales the prior on all gene effects. 0 leaves the genes out.
     components : int
@@ -46,7 +49,9 @@ class EnsembleMixin:
     stage_guidance : bool
         Expect genes that go with stage and grade to go with the outcome.
     screening : bool
-        Let single genes in where they say far more than chance beside the covariates.
+        Let a few strong genes in by themselves, as far as the evidence supports that.
+    atlas_only : bool
+        Take the atlas's score as it is, and fit only its slope and the covariates.
 
     Attributes
     ----------
@@ -56,12 +61,12 @@ class EnsembleMixin:
         The mean and covariance of the coefficients: the clinical ones, then each block's.
     """
 
-    borrowed: Borrowed | None = None
     gene_strength: float = 1.0
     components: int = 100
     clinical_prior: bool = True
     stage_guidance: bool = True
     screening: bool = True
+    atlas_only: bool = False
 
     clinical_: ClinicalDesign = field(init=False)
     gene_centre_: Array = field(init=False)
@@ -77,22 +82,24 @@ class EnsembleMixin:
         return bool(self.gene_strength)
 
     @property
-    def search_space(self) -> Ranges:
+    def search_space(self) -> Ranges:  # type: ignore[override]
         return {"gene_strength": (0.25, 4.0)} if self.gene_strength else {}
 
     def without_genes(self) -> Model:
         """The ensemble's own clinical part."""
-        bare: Model = clone(self).set_params(gene_strength=0, borrowed=None)
+        bare: Model = clone(self).set_params(gene_strength=0, atlas_only=False, borrowed=None)
         return bare
 
     def describe(self) -> str:
         if not self.gene_strength:
             return "the ensemble's clinical part, without genes"
+        if self.atlas_only:
+            return "the atlas's gene score, with only its slope and any covariates fitted"
         inputs = [f"up to {self.components} principal components of the genes"]
+        if self.uses_atlas:
+            inputs.append("gene scores from an atlas of other studies")
         if self.screening:
-            inputs.append("a score of any genes that passed a Bonferroni screen")
-        if self.borrowed:
-            inputs.append(f"risk scores learned on {listed(self.borrowed.cohorts)}")
+            inputs.append("a score of any genes that stood out from the rest")
         return (
             f"a Bayesian average of linear models on {listed([*inputs, 'any covariates'])}, under "
             "Gaussian priors of differing strength, each weighted by its Laplace evidence"
@@ -102,65 +109,88 @@ class EnsembleMixin:
         """(patients, cohorts) where each cohort has its own intercept and slopes."""
         return None
 
-    def _gene_blocks(
-        self, model: Model, training: Training, centred: Array, weights: Array
-    ) -> list[Block]:
-        key = ("axes", self.components, model.binary)
-        axes = training.once(key, lambda: principal_axes(centred, weights, self.components))
-        extent = self.clinical_.standard(training.inputs.covariates) @ self.clinical_.extent
+    @property
+    def _starts_from_atlas(self) -> bool:
+        return True
+
+    def principal_axes(self, training: Training, count: int = LEADING_COMPONENTS) -> Array:
+        # The atlas's few are the first of the ensemble's own.
+        return super().principal_axes(training, max(self.components, LEADING_COMPONENTS))[:, :count]
+
+    @property
+    def _event_is_harm(self) -> bool:
+        return True
+
+    def _gene_blocks(self, training: Training, centred: Array) -> list[Block]:
+        blocks, atlas = [], self.atlas_
+        if self.atlas_only:
+            if atlas is None or not atlas.axes().any():
+                raise InputError(
+                    "The atlas has no score for these genes. Name them by "
+                    "symbol, Ensembl or Entrez id and leave --atlas on, or choose another --model."
+                )
+            return [Block("atlas", atlas.axes(), lambda belief: atlas.whole_prior(belief.atlas))]
+        axes, covariates = (
+            self.principal_axes(training, self.components),
+            training.inputs.covariates,
+        )
+        extent = self.clinical_.standard(covariates) @ self.clinical_.extent(covariates)
         if not self.stage_guidance:
             extent = np.zeros_like(extent)
         prior = priors.component_prior((centred @ axes).astype(float), extent)
-        blocks = [Block("component", axes, prior)]
-        if self.borrowed:
-            if np.isin(id_hashes(training.inputs.patients), self.borrowed.patient_hashes).any():
-                raise InputError(
-                    "Some of these patients are among those borrowed from. Call read_borrowed "
-                    "with this cohort as its study."
-                )
-            axes = borrowed_axes(self.borrowed, centred, model.used_genes, model.gene_names)
-            if axes.shape[1]:
-                blocks.append(Block("borrowed", axes, priors.borrowed_prior(axes.shape[1] - 1)))
+        blocks.append(Block("component", axes, prior))
+        if atlas:
+            blocks.append(Block("atlas", atlas.axes(), lambda belief: atlas.prior(*belief)))
         return blocks
 
-    def _fit_members(
-        self, model: Model, training: Training, likelihood: Likelihood, weights: Array
-    ) -> None:
-        """Learn the posterior. `model` is this one, and `weights` weigh the genes' components."""
-        inputs = training.inputs
-        self.clinical_ = ClinicalDesign.fit(
-            model.encoder_, inputs.covariates, survival=not model.binary
-        )
+    def _beliefs(self, covariates: Array) -> dict[Belief, float]:
+        if not self.gene_strength:
+            return {priors.NO_GENES: 1.0}
+        odds = priors.beliefs(atlas=self.atlas_ is not None, directed=self._event_is_harm)
+        if not covariates.shape[1]:  # without genes there would be no ranking at all
+            del odds[priors.NO_GENES]
+        return {Belief(atlas, s * self.gene_strength): w for (atlas, s), w in odds.items()}
+
+    def _fit_members(self, training: Training, likelihood: Likelihood) -> None:
+        inputs, covariates = training.inputs, training.inputs.covariates
+        self.clinical_ = ClinicalDesign.fit(self.encoder_, covariates, survival=not self.binary)
         cohorts = self._cohort_indicators(inputs)
-        clinical = self.clinical_.columns(inputs.covariates, cohorts)
         clinical_priors = self.clinical_.priors(
-            None if cohorts is None else cohorts.shape[1], informed=self.clinical_prior
+            covariates, None if cohorts is None else cohorts.shape[1], informed=self.clinical_prior
         )
         self.gene_centre_ = inputs.genes.mean(axis=0)
-        centred = inputs.genes - self.gene_centre_
-        blocks, strengths = [], {0.0: 1.0}
-        if self.gene_strength:
-            blocks = self._gene_blocks(model, training, centred, weights)
-            strengths = dict(priors.GENE_STRENGTHS)
-            if not inputs.covariates.shape[1]:  # without genes there would be no ranking at all
-                del strengths[0.0]
+        centred = training.centred
+        blocks = self._gene_blocks(training, centred) if self.gene_strength else []
+        self.blocks_ = {block.name: block.axes for block in blocks}
+        design = np.hstack(
+            [self.clinical_.columns(covariates, cohorts), *(centred @ b.axes for b in blocks)]
+        )
+        members = [
+            priors.joint(prior, [block.prior(belief) for block in blocks], odds)
+            for belief, odds in self._beliefs(covariates).items()
+            for prior in clinical_priors
+        ]
+        self.posterior_ = mixture(likelihood, design, members)[0]
+        if self.screening and self.gene_strength and not self.atlas_only:
+            self._add_strong_genes(likelihood, design, members, centred)
 
-        def fit() -> Posterior:
-            members = [
-                priors.joint(prior, [b.prior(strength * self.gene_strength) for b in blocks], odds)
-                for strength, odds in strengths.items()
-                for prior in clinical_priors
-            ]
-            columns = [centred @ block.axes.astype(np.float32) for block in blocks]
-            return mixture(likelihood, np.hstack([clinical, *columns]), members)[0]
+    def _add_strong_genes(
+        self, likelihood: Likelihood, design: Array, members: list[Prior], centred: Array
+    ) -> None:
+        reliability, dense = self.fitted_preprocessor.reliability, self.posterior_
+        if found := strong_genes(likelihood, design, dense, centred, reliability):
+            axis, chance = found
+            slab = Prior(np.zeros(1), np.full((1, 1), STRONG_SD))
+            members = [priors.joint(member, [slab], 1) for member in members]
+            sparse = mixture(likelihood, np.column_stack([design, centred @ axis]), members)[0]
+            dense = replace(
+                dense, mean=np.append(dense.mean, 0), covariance=np.pad(dense.covariance, (0, 1))
+            )
+            self.posterior_ = average([dense, sparse], np.array([1 - chance, chance]))
+            self.blocks_["strong genes"] = axis[:, None]
 
-        self.posterior_ = fit()
-        if self.screening and self.gene_strength:
-            residuals = -likelihood.loss_and_gradient(self._clinical_score(inputs))[1]
-            if (axis := screened_axis(centred, residuals)).any():
-                blocks.append(Block("screened", axis[:, None], priors.screened_prior))
-                self.posterior_ = fit()
-        self.blocks_ = {block.name: block.axes.astype(np.float32) for block in blocks}
+    def _use_atlas(self, atlas: AtlasPrior) -> None:
+        self.blocks_ = self.blocks_ | {"atlas": atlas.axes()}
 
     def _clinical_columns(self, inputs: ModelInputs) -> Array:
         return self.clinical_.columns(inputs.covariates, self._cohort_indicators(inputs))
@@ -201,14 +231,20 @@ class EnsembleMixin:
 
     def hidden_nodes(self, inputs: ModelInputs) -> pd.DataFrame:
         """The columns of the blocks are a linear hidden layer."""
-        coefficients = self._block_coefficients()
-        nodes = [
-            inputs.numbered(columns * coefficients[name], name)
-            for name, columns in self._block_columns(inputs).items()
-        ]
+        coefficients, nodes = self._block_coefficients(), []
+        for name, columns in self._block_columns(inputs).items():
+            parts = columns * coefficients[name]
+            if name == "atlas":
+                names = [f"atlas: {pool}" for pool in (*POOLS, "single studies")]
+                parts = np.add.reduceat(np.pad(parts, ((0, 0), (0, 1))), range(len(names)), axis=1)
+                nodes.append(pd.DataFrame(parts, inputs.patients, names).loc[:, parts.any(axis=0)])
+            elif name == "strong genes":
+                nodes.append(pd.DataFrame(parts, inputs.patients, [name]))
+            else:
+                nodes.append(inputs.numbered(parts, name))
         return pd.concat(nodes, axis=1)
 
-    def predict_interval(self: Any, X: pd.DataFrame, **options: Any) -> Array:
+    def predict_interval(self, X: pd.DataFrame, **options: Any) -> Array:
         """The 95% credible interval of each patient's risk.
 
         Parameters

@@ -1,29 +1,66 @@
 """The ensemble's members. Each is a prior on the coefficients of one shared design.
 
-The constants were chosen once, on development splits of TCGA, and are the same for every cohort.
+The constants are the same for every cohort. docs/atlas.md says how they were chosen.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
 
+from oncograph.atlas.prior import damping
 from oncograph.models.preprocessing.covariates import CovariateEncoder
 from oncograph.stats.bayes import Prior
 from oncograph.stats.outcome import Array
 
-# The log hazard or odds expected of one SD, in most cancers.
+# Each covariate's share in how far the disease has come.
 EXTENT = {"stage": 0.2, "t_stage": 0.1, "n_stage": 0.1, "m_stage": 0.08, "grade": 0.1}
-AGE, AGE_SQUARED = 0.25, 0.04
-_EACH_SD, _TOGETHER_SD, _CURVE_SD, _VAGUE_SD, _COHORT_SD = 0.1, 0.4, 0.07, 0.4, 2.0
-
-# Multiples of the genes' usual effect, and the odds of each.
-GENE_STRENGTHS = {0.0: 0.03, 0.5: 0.1, 1.0: 1.0, 2.0: 0.003}
+# The log hazard or odds expected of one SD of that extent and of age, and their uncertainty.
+_EXTENT, _EXTENT_SD, _AGE, _AGE_SD = 0.4, 0.18, 0.2, 0.15
+_AGE_SQUARED, _CURVE_SD = 0.05, 0.07
+_EACH_SD, _OTHER_SD, _VAGUE_SD, _COHORT_SD = 0.06, 0.03, 0.4, 2.0
 _VAGUE_ODDS = 0.02
-_COMPONENT_SD = 0.5
-_BORROWED, _BORROWED_SD, _SOURCE_SD = 0.15, 0.1, 0.04
-_GUIDANCE = 0.5
+_COMPONENT_SD = 0.75
+_GUIDANCE, _GUIDANCE_RIDGE = 0.12, 5.0
+
+
+class Belief(NamedTuple):
+    """What a member expects of the genes.
+
+    `atlas` takes the atlas as it is (1), reversed (-1) or not at all (0). `strength` is a multiple
+    of the usual size of the cohort's own gene effects.
+    """
+
+    atlas: int
+    strength: float
+
+
+BELIEF_ODDS = {
+    Belief(1, 1.0): 1.0,
+    Belief(1, 0.5): 0.2,
+    Belief(1, 2.0): 0.01,
+    Belief(0, 1.0): 0.2,
+    Belief(-1, 1.0): 0.02,
+    Belief(0, 0.0): 0.03,
+}
+NO_GENES = Belief(0, 0.0)
+
+
+def beliefs(*, atlas: bool, directed: bool) -> dict[Belief, float]:
+    """The members' beliefs and their odds. Unless `directed`, the event may be good or bad."""
+    odds: dict[Belief, float] = defaultdict(float)
+    for belief, weight in BELIEF_ODDS.items():
+        if not atlas:
+            odds[belief._replace(atlas=0)] += weight
+        elif directed:
+            odds[belief] += weight
+        else:
+            odds[belief] += weight / 2
+            odds[belief._replace(atlas=-belief.atlas)] += weight / 2
+    return dict(odds)
 
 
 @dataclass(frozen=True)
@@ -60,23 +97,24 @@ class ClinicalDesign:
             parts += [z * member[:, None] for member in cohorts.T] if cohorts.shape[1] > 1 else []
         return np.hstack(parts)
 
-    @property
-    def extent(self) -> Array:
-        """The coefficients that sum up how far the disease has come."""
-        return np.array([EXTENT.get(kind, 0.0) for kind in self.kinds])
+    def extent(self, covariates: Array) -> Array:
+        """The coefficients that sum up how far the disease has come, to a score of SD 1.
 
-    @property
-    def usual(self) -> Array:
-        """The coefficients that age and stage have in most cancers."""
-        return np.asarray(self.extent + [AGE * (k == "age" and self.survival) for k in self.kinds])
+        Stage says as much when it is given alone as beside its parts, T, N and M.
+        """
+        shares = np.array([EXTENT.get(kind, 0.0) for kind in self.kinds])
+        return np.asarray(shares / max((self.standard(covariates) @ shares).std(), 0.01))
 
-    def priors(self, cohorts: int | None, *, informed: bool) -> list[Prior]:
+    def priors(self, covariates: Array, cohorts: int | None, *, informed: bool) -> list[Prior]:
         """One that expects nothing, and one that expects age and stage to act as usual."""
-        usual = self.usual
-        each = np.diag([_EACH_SD if kind else _VAGUE_SD for kind in self.kinds])
-        slopes = [(np.zeros(len(usual)), _VAGUE_SD * np.eye(len(usual)), _VAGUE_ODDS)]
+        extent, age = self.extent(covariates), np.array([k == "age" for k in self.kinds], float)
+        each = np.where(extent > 0, _EACH_SD, [_OTHER_SD if k else _VAGUE_SD for k in self.kinds])
+        slopes = [(np.zeros(len(age)), _VAGUE_SD * np.eye(len(age)), _VAGUE_ODDS)]
         if informed:
-            slopes.append((usual, np.column_stack([each, _TOGETHER_SD * usual]), 1.0))
+            root = np.column_stack([np.diag(each), _EXTENT_SD * extent, _AGE_SD * age])
+            usual = _EXTENT * extent + _AGE * self.survival * age
+            # Without covariates the two are the same.
+            slopes = [(usual, root, 1.0), *(slopes if self.kinds else [])]
         priors = []
         for mean, root, odds in slopes:
             blocks = [root, _CURVE_SD * np.eye(len(self._curved))]
@@ -86,34 +124,20 @@ class ClinicalDesign:
                     *[root] * (cohorts if cohorts > 1 else 0),
                 ]
             whole = block_diag(*blocks)
-            means = np.concatenate([mean, np.full(len(self._curved), AGE_SQUARED * mean.any())])
+            means = np.concatenate([mean, np.full(len(self._curved), _AGE_SQUARED * mean.any())])
             priors.append(Prior(np.pad(means, (0, len(whole) - len(means))), whole, odds))
         return priors
 
 
-def _scaled_prior(mean: Array, sd: Array) -> Callable[[float], Prior]:
-    return lambda strength: Prior(min(strength, 1) * mean, np.diag(strength * sd))
-
-
-def component_prior(components: Array, extent: Array) -> Callable[[float], Prior]:
+def component_prior(components: Array, extent: Array) -> Callable[[Belief], Prior]:
     """Genes that go with advanced disease are expected to go with the outcome.
 
     The components' prior mean is a share of their ridge fit to `extent`, which uses no outcome.
     """
-    count = components.shape[1]
-    guided = np.linalg.solve(components.T @ components + np.eye(count), components.T @ extent)
-    return _scaled_prior(_GUIDANCE * guided, np.full(count, _COMPONENT_SD))
-
-
-def borrowed_prior(lenders: int) -> Callable[[float], Prior]:
-    """For the lenders' mean score, and then for each one's."""
-    mean = np.append(_BORROWED, np.zeros(lenders))
-    return _scaled_prior(mean, np.append(_BORROWED_SD, np.full(lenders, _SOURCE_SD)))
-
-
-def screened_prior(strength: float) -> Prior:
-    """The screened score is on the scale of its effect already, in every member."""
-    return Prior(np.zeros(1), np.ones((1, 1)))
+    ridge = _GUIDANCE_RIDGE * np.eye(components.shape[1])
+    mean = _GUIDANCE * np.linalg.solve(components.T @ components + ridge, components.T @ extent)
+    sd = _COMPONENT_SD * np.sqrt(damping(components.var(axis=0)))
+    return lambda belief: Prior(min(belief.strength, 1) * mean, np.diag(belief.strength * sd))
 
 
 def joint(clinical: Prior, blocks: list[Prior], odds: float) -> Prior:

@@ -14,7 +14,7 @@ from oncograph.stats.outcome import Array
 
 
 @estimator
-class Ensemble(EnsembleMixin, SurvivalModel):  # type: ignore[override]
+class Ensemble(EnsembleMixin, SurvivalModel):
     """The default survival model: a Bayesian average of linear Cox models.
 
     Its members differ in how much they expect of the genes and of the covariates, and each is
@@ -43,8 +43,7 @@ class Ensemble(EnsembleMixin, SurvivalModel):  # type: ignore[override]
 
     def _fit(self, training: Training) -> None:
         likelihood = PartialLikelihood(training.outcome, self.ties, self._event_weights(training))
-        weights = self.preprocessor_.reliability if self.preprocessor_ else np.empty(0)
-        self._fit_members(self, training, likelihood, weights)
+        self._fit_members(training, likelihood)
 
     def _fitting_details(self) -> list[str]:
         if not self.early_weight:

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from oncograph.cohort.genes import GeneTable, shipped_table
-from oncograph.cohort.scale import CENTRED, DESCRIPTIONS, UNLOGGED, Units, detect_units
+from oncograph.cohort.scale import DESCRIPTIONS, UNLOGGED, Units, detect_units
 from oncograph.errors import InputError, about, examples, listed
 from oncograph.models.preprocessing.columns import gene_columns, gene_values
 from oncograph.models.preprocessing.scaler import FILTER_MEAN, FILTER_SD, GeneScaler, Scaling
@@ -23,7 +23,15 @@ _SCALED_TO: dict[Scaling, str] = {
     "standard": "a mean of 0 and an SD of 1",
 }
 # On the log2 scale. Genes that vary more are measured more surely, up to about here.
-_FULL_WEIGHT_SD = 2.0
+_FULL_WEIGHT_SD, _WEIGHT_POWER = 2.0, 1.5
+
+
+def _trusted_spread(scaler: GeneScaler) -> Array:
+    if scaler.units == "z-scores":
+        return np.ones(len(scaler.sd))
+    if scaler.units == "log-ratios":  # their scale differs from one platform to the next
+        return np.asarray(np.minimum(scaler.sd / np.median(scaler.sd), 3))
+    return np.asarray(np.minimum(scaler.sd, _FULL_WEIGHT_SD))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -212,10 +220,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.whole_:
             weights_of_all = self.whole_.reliability[self.whole_.places_of(self.genes_)]
             return np.asarray(weights_of_all / weights_of_all.mean())
-        weights = [
-            np.ones(len(one.sd)) if one.units in CENTRED else np.minimum(one.sd, _FULL_WEIGHT_SD)
-            for one in self.scalers_
-        ]
+        weights = [_trusted_spread(scaler) ** _WEIGHT_POWER for scaler in self.scalers_]
         return self._mean_over_cohorts([one / one.mean() for one in weights])
 
     def describe(self) -> str:

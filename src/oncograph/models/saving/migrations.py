@@ -7,8 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
+from oncograph.atlas.fitting import fit_study
+from oncograph.atlas.studies import joined
 from oncograph.cohort.covariates import listed_name
 from oncograph.models.saving.schema import Record
 
@@ -97,6 +100,15 @@ def _named_blocks(fields: Fields, patients: int) -> None:
         fields["blocks_"]["borrowed" if borrowed else "screened"] = axes[:, count:]
 
 
+def _as_studies(borrowed: Fields) -> Record:
+    """Each lender's coefficients stand in for its z-scores. Its events were not kept."""
+    columns = pd.DataFrame(borrowed["coefficients"], borrowed["genes"], borrowed["cohorts"])
+    atlas = joined([fit_study(f"{name} (borrowed)", "", 100, columns[name]) for name in columns])
+    hashes = [borrowed["patient_hashes"]] * len(atlas.studies)
+    fields = {"atlas": Record("Atlas", dict(vars(atlas))), "patient_hashes": hashes}
+    return Record("Borrowed", fields | {"notes": borrowed["notes"]})
+
+
 def _hazards(fields: Fields) -> None:
     def baselines(pairs: list[list[Any]]) -> list[Record]:
         end = float(fields["follow_up_"][-1])
@@ -142,6 +154,13 @@ def _to_format_3(kind: str, fields: Fields) -> None:
     fields |= dict.fromkeys(("cohort_name", "baseline_", "term_means_", "term_covariance_"))
     if kind in _ENSEMBLES:
         _named_blocks(fields, len(hashes))
+        fields["atlas_only"] = False
+    if kind in (*_HIDDEN_LAYER, "cox-ph"):
+        fields["atlas_effects_"] = None
+    # There was no atlas, and a refit must not gain one unasked.
+    borrowed = fields.get("borrowed")
+    fields |= {"atlas": "none", "cancer": None, "leave_out": None, "atlas_": None}
+    fields["borrowed"] = _as_studies(borrowed.fields) if borrowed else None
 
 
 # By the format that each one leads to.

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from oncograph.atlas.prior import AtlasPrior
 from oncograph.errors import FitError
 from oncograph.models.binary.base import BinaryModel
 from oncograph.models.ensemble.binary import EnsembleClassifier
-from oncograph.models.ensemble.blocks import Borrowed
 from oncograph.models.ensemble.survival import Ensemble
 from oncograph.models.estimator import Model
 from oncograph.models.inputs import ModelInputs, Training
@@ -36,8 +36,6 @@ class SignatureMixin(Model):
     ----------
     size : int
         The most genes in the signature.
-    borrowed : Borrowed, optional
-        What other cohorts learned, from `read_borrowed`.
 
     Attributes
     ----------
@@ -48,7 +46,6 @@ class SignatureMixin(Model):
     """
 
     size: int = 20
-    borrowed: Borrowed | None = None
 
     ensemble_: Model = field(init=False)
     path_: GenePath = field(init=False)
@@ -113,8 +110,14 @@ class SignatureMixin(Model):
         return self.ensemble_
 
     @property
-    def studies_left_out(self) -> list[str]:
-        return self.ensemble_.studies_left_out
+    def _starts_from_atlas(self) -> bool:
+        return True
+
+    def _fitted_atlas(self, training: Training) -> AtlasPrior | None:
+        return self.ensemble_.atlas_
+
+    def prior_score(self, inputs: ModelInputs) -> None:
+        """The atlas's score needs the genes of `full_model`."""
 
     def signature(self) -> pd.DataFrame:
         """The formula: `gene_score` is the sum of coefficient x (log expression - centre) / scale.

@@ -270,7 +270,7 @@ class SurvivalModel(Model):
         -------
         float
         """
-        risk = self.predict(X)
+        risk = self.blind_to(X, y).predict(X)
         return harrell_c(Outcome.from_structured(y, self.baseline_of(as_table(X))), risk)
 
     def methods(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
+from oncograph.atlas.prior import AtlasPrior
 from oncograph.models.attribution import mean_gradient
 from oncograph.models.inputs import ModelInputs, Training, patient_blocks
 from oncograph.models.layers import (
@@ -25,6 +26,7 @@ from oncograph.models.preprocessing.scaler import Scaling
 from oncograph.models.starts import HIDDEN_RANGES, glorot, ridge_start
 from oncograph.models.stopping import TRAINING_RANGES, train_network
 from oncograph.models.survival.base import START_L2, SurvivalModel
+from oncograph.models.survival.informed_start import informed_start
 from oncograph.stats.cox import PartialLikelihood
 from oncograph.stats.outcome import Array, Outcome
 from oncograph.stats.regression import fit_cox
@@ -102,6 +104,8 @@ class CoxNetwork(SurvivalModel):
     weights_: dict[str, Array] = field(init=False)
     epochs_: int = field(init=False)
     stopped_early_: bool = field(init=False)
+    # Each gene's effect through the atlas's score, if there is one.
+    atlas_effects_: Array | None = field(init=False)
     centre_: Array = field(init=False)
     length_: float | Array = field(init=False)
 
@@ -213,9 +217,14 @@ class CoxNetwork(SurvivalModel):
         covariates = self.encoder_.min_max(training.inputs.covariates)
         rng, terms = np.random.default_rng(self.seed_), covariates.shape[1]
         genes = self._gene_parameters(features, rng)
+        informed = informed_start(self, self.atlas_, training) if self.atlas_ else None
+        if informed is not None:
+            covariates = np.column_stack([covariates, informed.score])
 
         def trainer(rows: Array) -> "Trainer":
-            if self.start == "clinical":
+            if informed is not None:
+                first = np.append(informed.covariates, 1.0)
+            elif self.start == "clinical":
                 first = fit_cox(covariates[rows], outcome[rows], self.ties, START_L2).coefficients
             else:
                 first = glorot(rng, (terms,), len(genes["output"].start) + terms, 1)
@@ -224,7 +233,19 @@ class CoxNetwork(SurvivalModel):
 
         trained = train_network(self, trainer, outcome, rng)
         self.weights_, self.epochs_ = trained.weights, trained.epochs
-        self.stopped_early_ = trained.stopped_early
+        self.stopped_early_, self.atlas_effects_ = trained.stopped_early, None
+        if self.atlas_ and informed is not None:
+            self.weights_["covariates"], slope = np.split(self.weights_["covariates"], [terms])
+            self.weights_["atlas"] = slope * informed.atlas
+            self._use_atlas(self.atlas_)
+
+    def _use_atlas(self, atlas: AtlasPrior) -> None:
+        self.atlas_effects_ = atlas.axes() @ self.weights_["atlas"]
+
+    def _atlas_parts(self, inputs: ModelInputs) -> Array:
+        """What each gene adds through the atlas's score, which goes straight to the Cox layer."""
+        effects = 0.0 if self.atlas_effects_ is None else self.atlas_effects_.astype(float)
+        return np.asarray(inputs.genes * effects)
 
     def _fit_centring(self, features: Array) -> None:
         """A clinical start gives each node mean 0, and a patient's vector a length near 1."""
@@ -243,7 +264,9 @@ class CoxNetwork(SurvivalModel):
     def _fitting_details(self) -> list[str]:
         sentence = f"Training with Adam (learning rate {self.learning_rate:.3g}, seed {self.seed_})"
         sentence += f" ran for {self.epochs_} epochs"
-        if self.start == "clinical" and self.encoder_.columns:
+        if self.atlas_:
+            sentence += " from a Bayesian Cox fit of the atlas's scores and any covariates"
+        elif self.start == "clinical" and self.encoder_.columns:
             sentence += " from the clinical Cox fit"
         if self.stopped_early_:
             sentence += ", a number chosen on a held-out fifth of the training patients"
@@ -264,7 +287,9 @@ class CoxNetwork(SurvivalModel):
         for rows in patient_blocks(len(inputs)):
             features = self._exact(self._centred(self._features(self._scaled(inputs.genes[rows]))))
             last = self._cox_inputs(weights, features, np.arange(features.shape[-2]), None)
-            scores.append(np.asarray(last @ weights["output"]))
+            scores.append(
+                np.asarray(last @ weights["output"]) + self._atlas_parts(inputs[rows]).sum(axis=1)
+            )
         return np.concatenate(scores)
 
     def _last_layer(self, weights: Weights, spread: Values) -> Values:
@@ -280,10 +305,12 @@ class CoxNetwork(SurvivalModel):
         weights, end = as_tensors(self.weights_), self._spread(self._scaled(inputs.genes))
         score = differentiated(lambda spread: self._last_layer(weights, spread).sum(dim=1))
         start = np.broadcast_to(self._spread(self._scaled(0 * inputs.genes[:1])), end.shape)
-        return np.asarray(inputs.genes * self._gathered(mean_gradient(score, start, end)))
+        through_network = inputs.genes * self._gathered(mean_gradient(score, start, end))
+        return np.asarray(through_network + self._atlas_parts(inputs), np.float32)
 
     def hidden_nodes(self, inputs: ModelInputs) -> pd.DataFrame:
         from oncograph.models.training import as_tensors
 
         tensors = as_tensors(self.weights_ | {"inputs": self._spread(self._scaled(inputs.genes))})
-        return inputs.numbered(self._last_layer(tensors, tensors["inputs"]).numpy(), "node")
+        nodes = inputs.numbered(self._last_layer(tensors, tensors["inputs"]).numpy(), "node")
+        return nodes.assign(atlas=self._atlas_parts(inputs).sum(axis=1)) if self.atlas_ else nodes

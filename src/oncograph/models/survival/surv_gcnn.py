@@ -12,6 +12,8 @@ from oncograph.graph.coarsening import graclus_pairs
 from oncograph.graph.correlation import correlation_graph
 from oncograph.graph.network import USUAL_DEGREE, GeneNetwork
 from oncograph.graph.operators import propagate, shuffled, union
+from oncograph.models.ensemble.survival import Ensemble
+from oncograph.models.estimator import Model
 from oncograph.models.inputs import Training
 from oncograph.models.layers import Parameter, Values, Weights
 from oncograph.models.parameters import Ranges, estimator
@@ -77,6 +79,18 @@ class SurvGCNN(CoxNetwork):
         if self.graph == "auto":
             return "both" if self.network else "correlation"
         return self.graph
+
+    @property
+    def _starts_from_atlas(self) -> bool:
+        return True
+
+    def without_genes(self) -> Model:
+        """With the atlas, the start has the ensemble's clinical prior, and so does this."""
+        plain = super().without_genes()
+        if not self.uses_atlas or (self.is_fitted and self.atlas_ is None):
+            return plain
+        shared = {k: v for k, v in plain.get_params().items() if k in Ensemble().get_params()}
+        return Ensemble(gene_strength=0, early_weight=0, **shared)
 
     def check_parameters(self) -> None:
         super().check_parameters()

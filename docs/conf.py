@@ -22,6 +22,7 @@ autodoc_member_order = "bysource"
 napoleon_use_ivar = True
 napoleon_use_rtype = False
 add_module_names = False
+strip_signature_backslash = True  # or `coef_` would lose its underscore
 toc_object_entries_show_parents = "hide"
 
 

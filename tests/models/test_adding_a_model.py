@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from oncograph.cohort.simulation import simulate
 from oncograph.models import catalogue
 from oncograph.models.binary.base import BinaryModel
 from oncograph.models.parameters import estimator
@@ -60,6 +61,12 @@ def test_every_command_takes_it(binary, run, data, pooled_data, monkeypatch, tmp
     assert json.loads((model / "verdict.json").read_text())["genes_add"]
     run("predict", model, *files, "--out", tmp_path / "risks")
     assert pd.read_csv(tmp_path / "risks" / "predictions.csv").gene_score.std() > 0
+    other = [pooled_data[1], *pooled_data[3:7], "--cohort", "sim-BRCA"]
+    if not binary:
+        written = simulate(patients=60, genes=240, seed=9).write(tmp_path / "other")
+        other = [written["expression"], "--clinical", written["clinical"]]
+    run("validate", model, *other, "--harmonise", "yes", "--out", tmp_path / "validated")
+    assert pd.read_csv(tmp_path / "validated" / "validation.csv").p.notna().all()
     run("compare", *files, "--models", "difference", *fitting, "--out", tmp_path / "compared")
     assert pd.read_csv(tmp_path / "compared" / "scores.csv").error.isna().all()
     run("explain", model, *files, "--permutations", 0, "--jobs", 1, "--out", tmp_path / "why")

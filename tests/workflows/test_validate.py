@@ -246,3 +246,16 @@ def test_a_few_patients_each_get_a_page_that_agrees_with_the_predictions(
     drivers = pd.read_csv(pages / "figures" / "a_b_drivers.csv").groupby("kind").log_hazard.sum()
     assert drivers.genes == pytest.approx(first.gene_score)
     assert drivers.genes + drivers.covariate == pytest.approx(first.risk, abs=0.15)
+
+
+def test_an_array_of_a_thousand_genes_can_validate_a_genome_wide_model():
+    simulation = simulate(patients=160, genes=6000, seed=4, effect=1.5)
+    logs, table = simulation.expression, simulation.clinical
+    cohort = og.read_cohort(logs.iloc[:, :100], table)
+    fitted = og.Ensemble(atlas="none", gene_filter=False).fit(cohort.X, cohort.y)
+    array = og.read_cohort(logs.iloc[::6, 100:], table)
+    whole = fitted.assess(og.read_cohort(logs.iloc[:, 100:], table).X).table.gene_score
+    part = og.validate(fitted, array, harmonise="yes").predictions.gene_score
+    assert np.corrcoef(whole, part)[0, 1] > 0.7
+    with pytest.raises(og.InputError, match="Only 600 of"):
+        og.validate(fitted, og.read_cohort(logs.iloc[::10, 100:], table))

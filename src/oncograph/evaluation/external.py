@@ -132,7 +132,7 @@ def validation_of(
     horizons = _horizons(model, [one.cohort for one in scored.values()], horizon)
     cohorts, random_sets, rows = {}, {}, []
     for (name, one), time in zip(scored.items(), horizons, strict=True):
-        cohorts[name], row = weigh(model, name, one, time)
+        cohorts[name], row = weigh(name, one, time)
         random_sets[name] = cohorts[name].random_sets(seed)
         if len(random_sets[name]):
             own, *drawn = random_sets[name].iloc[:, -1]

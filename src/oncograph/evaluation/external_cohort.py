@@ -35,8 +35,10 @@ class ScoredCohort:
     """The patients who can validate a model.
 
     The cohort's `X` also has the model's own clinical columns, and `scores` is their assessment.
+    `model` is what scored them: the model without any study of its atlas that holds them.
     """
 
+    model: Model
     cohort: Cohort
     scores: pd.DataFrame
     inputs: ModelInputs
@@ -81,18 +83,24 @@ def _why_no_probabilities(model: Model, cohort: Cohort) -> list[str]:
     return [f"Probabilities are not checked, since {reason}."]
 
 
+def require_same_kind(model: Model, cohort: Cohort) -> None:
+    if cohort.binary != model.binary:
+        raise InputError("That outcome is of another kind than the model's. Name another.")
+
+
 def score_cohort(
     model: Model, cohort: Cohort, assessment: Assessment | None = None, **options: Any
 ) -> ScoredCohort:
     """`assessment`, where there is one already, covers the cohort. `options` are for `assess`."""
-    if cohort.binary != model.binary:
-        raise InputError("That outcome is of another kind than the model's. Name another.")
+    require_same_kind(model, cohort)
     asked = options.pop("covariates", None)
     cohort = _with_columns_of(model, cohort, asked)
     if assessment is None:
         own = [name for name in model.encoder_.columns if asked is None or name in asked]
         present = [name for name in own if name in cohort.covariates]
-        assessment = model.assess(cohort.X, covariates=present, **options)
+        assessment = model.blind_to(cohort.X, cohort.y).assess(
+            cohort.X, covariates=present, **options
+        )
     rows = assessment.table.index.get_indexer(cohort.X.index)
     seen = assessment.table.training_patient.to_numpy()[rows]
     kept = (rows >= 0) & ~seen
@@ -107,7 +115,9 @@ def score_cohort(
         )
     notes += _why_no_probabilities(model, cohort)
     scores, inputs = assessment.table.iloc[rows[kept]], assessment.inputs[rows[kept]]
-    return ScoredCohort(cohort, scores, inputs, [*cohort.describe(), *assessment.notes, *notes])
+    return ScoredCohort(
+        assessment.model, cohort, scores, inputs, [*cohort.describe(), *assessment.notes, *notes]
+    )
 
 
 def _fitted_here(cohort: Cohort) -> Model | None:
@@ -158,8 +168,8 @@ def _without_genes(
     return FITTED_HERE, risk, _chances(local, X, risk, {time: time for time in times})
 
 
-def _accuracy(model: Model, scored: ScoredCohort, horizon: float) -> dict[str, float]:
-    cohort, risk = scored.cohort, scored.scores.risk.to_numpy()
+def _accuracy(scored: ScoredCohort, horizon: float) -> dict[str, float]:
+    model, cohort, risk = scored.model, scored.cohort, scored.scores.risk.to_numpy()
     outcome = cohort.outcome
     if not isinstance(model, SurvivalModel):
         return score_labels(outcome, risk) | {"observed_expected": cohort.events / risk.sum()}
@@ -170,11 +180,9 @@ def _accuracy(model: Model, scored: ScoredCohort, horizon: float) -> dict[str, f
     return {"horizon": horizon} | score(outcome, outcome, risk, survival, times)
 
 
-def weigh(
-    model: Model, name: str, scored: ScoredCohort, horizon: float
-) -> tuple[Evidence, dict[str, Any]]:
+def weigh(name: str, scored: ScoredCohort, horizon: float) -> tuple[Evidence, dict[str, Any]]:
     """The cohort's evidence, and its row of the table. `horizon` is in the cohort's unit."""
-    cohort, scores = scored.cohort, scored.scores.copy()
+    model, cohort, scores = scored.model, scored.cohort, scored.scores.copy()
     unit = model.time_unit if isinstance(model, SurvivalModel) else None
     times = {t: in_unit(t, cohort.time_unit, unit) for t in (horizon, *roc_times(cohort.time_unit))}
     chances = {MODEL: _chances(model, cohort.X, scores.risk.to_numpy(), times)}
@@ -190,6 +198,6 @@ def weigh(
         name=name,
         leading_genes=leading_genes(model, scored.inputs),
         expression=_all_genes(model, cohort),
-        model_size=int(scored.inputs.genes.std(axis=0).astype(bool).sum()),
+        model_size=int(np.count_nonzero(np.ptp(scored.inputs.genes, axis=0))),
     )
-    return evidence, cohort_row(evidence) | more | _accuracy(model, scored, horizon)
+    return evidence, cohort_row(evidence) | more | _accuracy(scored, horizon)

@@ -7,7 +7,6 @@ from oncograph.evaluation.evidence.choices import Choices
 from oncograph.evaluation.external import Validation
 from oncograph.evaluation.external_cohort import FITTED_HERE, ScoredCohort
 from oncograph.io.results import write_csv
-from oncograph.models.estimator import Model
 from oncograph.report.methods import model_credit, validation_methods
 from oncograph.report.page import Page
 from oncograph.report.patients import example_patients, write_patient_pages
@@ -48,7 +47,7 @@ def write_validation_report(
 
 
 def _patient_pages(
-    model: Model, scored: Mapping[str, ScoredCohort], asked: Sequence[str] | None, folder: Path
+    scored: Mapping[str, ScoredCohort], asked: Sequence[str] | None, folder: Path
 ) -> dict[str, str]:
     """By default, of three patients of the first cohort."""
     if asked is None:
@@ -58,7 +57,7 @@ def _patient_pages(
     for name, one in scored.items():
         X = one.cohort.X
         own = [patient for patient in asked if patient in X.index]
-        pages = write_patient_pages(model, X, one.inputs, own, folder, one.scores)
+        pages = write_patient_pages(one.model, X, one.inputs, own, folder, one.scores)
         addresses |= {f"{patient} of {name}": address for patient, address in pages.items()}
     return addresses
 
@@ -73,5 +72,5 @@ def write_validation(
     folder.mkdir(exist_ok=True)
     write_csv(folder / "validation.csv", validation.table)
     write_csv(folder / "predictions.csv", validation.predictions)
-    pages = _patient_pages(validation.model, scored, patients, folder)
+    pages = _patient_pages(scored, patients, folder)
     write_validation_report(validation, choices, pages, folder)

@@ -16,9 +16,9 @@ from oncograph.cohort.genes import GeneTable, read_gene_table
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.new_patients import read_patients
 from oncograph.cohort.sources import Source
-from oncograph.errors import InputError, about, examples
+from oncograph.errors import InputError, examples
+from oncograph.evaluation.external_cohort import require_same_kind
 from oncograph.models.estimator import Model
-from oncograph.models.inputs import Assessment
 from oncograph.workflows.inputs import comma_list, outcome_options
 from oncograph.workflows.options import Data, NewSamples, ignored
 
@@ -107,18 +107,6 @@ def assess_options(model: Model, data: Data, samples: NewSamples, ledger: Ledger
     }
 
 
-def assess_patients(
-    model: Model, expression: Source, data: Data, samples: NewSamples, ledger: Ledger
-) -> tuple[pd.DataFrame, Assessment]:
-    """Read one cohort of new patients, and score them."""
-    X = patients_for(model, expression, data, samples.cohort, ledger)
-    options = assess_options(model, data, samples, ledger)
-    with about(expression.path):
-        assessment = model.assess(X, **options)
-    ledger.notes += assessment.notes
-    return X, assessment
-
-
 def names_outcome(data: Data) -> bool:
     return bool(data.endpoint or data.time or data.event or data.label)
 
@@ -146,8 +134,7 @@ def outcomes_for(
         options = outcome_options(data if names_outcome(data) else own_outcome(model, data))
         pool = len(expression) > 1
         cohort = read_cohort(expression, data.clinical, **options, covariates=[], pool=pool)
-        if cohort.binary != model.binary:
-            raise InputError("That outcome is of another kind than the model's. Name another.")
+        require_same_kind(model, cohort)
     except InputError as error:
         if names_outcome(data):
             raise

@@ -6,13 +6,19 @@ from pathlib import Path
 import pandas as pd
 
 from oncograph.cohort.cancers import COHORT
+from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.ledger import Ledger
 from oncograph.cohort.metastasis import sampling_note
 from oncograph.cohort.sources import Source
-from oncograph.errors import InputError
+from oncograph.errors import InputError, about
 from oncograph.evaluation.evidence.choices import Choices
 from oncograph.evaluation.external import Validation, check_horizon, validation_of
-from oncograph.evaluation.external_cohort import LEAST_PATIENTS, ScoredCohort, score_cohort
+from oncograph.evaluation.external_cohort import (
+    LEAST_PATIENTS,
+    ScoredCohort,
+    require_same_kind,
+    score_cohort,
+)
 from oncograph.evaluation.scoring import LABEL_MEASURES, MEASURES, standard_times
 from oncograph.io.results import check_free, results_folder, write_csv
 from oncograph.models.catalogue import kind_of
@@ -26,8 +32,9 @@ from oncograph.workflows.figures import choices_for, chosen_patients
 from oncograph.workflows.inputs import run_record, sidecars
 from oncograph.workflows.model_inputs import (
     HELD_BY_THE_MODEL,
-    assess_patients,
+    assess_options,
     names_outcome,
+    patients_for,
     with_cohort_named,
 )
 from oncograph.workflows.options import Data, Figures, NewSamples, ignored
@@ -57,36 +64,50 @@ def _survival_columns(
     return table.add_prefix("survival_")
 
 
-def _scored_outcomes(
-    model: Model,
-    source: Source,
-    data: Data,
-    samples: NewSamples,
-    assessment: Assessment,
-    ledger: Ledger,
-) -> ScoredCohort | None:
-    """The patients with outcomes, if they can validate the model. If not, a note says why."""
+def _outcomes(
+    model: Model, source: Source, data: Data, patients: int, ledger: Ledger
+) -> Cohort | None:
+    """Outcomes that cannot be read are an error if the options named them, and else a note."""
     tables = data.clinical or source.sidecar or source.matrix.tables
-    if not names_outcome(data) and (not tables or len(assessment.table) < LEAST_PATIENTS):
+    if not names_outcome(data) and (not tables or patients < LEAST_PATIENTS):
         return None
     try:
         cohort = read_for_validation(model, source, data)
+        require_same_kind(model, cohort)
     except InputError as error:
         if names_outcome(data):
             raise
         ledger.notes.append(f"No validation report. {error}")
         return None
-    cohort = replace(cohort, X=with_cohort_named(model, cohort.X, samples.cohort, Ledger()))
-    asked = None if data.covariates is None else cohort.covariates
-    try:
-        scored = score_cohort(model, cohort, assessment, covariates=asked)
-    except InputError as error:
-        ledger.notes.append(f"No validation report. {error}")
-        return None
-    if seen := assessment.table.training_patient.sum():
-        ledger.notes.append(f"The validation leaves out {seen:,} training patients.")
-    ledger.notes.append(f"Validated on {len(scored.scores):,} patients with a usable outcome.")
-    return scored
+    return cohort
+
+
+def _assess(
+    model: Model, source: Source, data: Data, samples: NewSamples, ledger: Ledger
+) -> tuple[pd.DataFrame, Assessment, ScoredCohort | None]:
+    """All patients scored, and those among them who can validate the model."""
+    X, scored = patients_for(model, source, data, samples.cohort, ledger), None
+    if cohort := _outcomes(model, source, data, len(X), ledger):
+        cohort = replace(cohort, X=with_cohort_named(model, cohort.X, samples.cohort, Ledger()))
+        try:
+            model = model.blind_to(cohort.X, cohort.y)
+        except InputError as error:
+            ledger.notes.append(f"No validation report. {error}")
+            cohort = None
+    options = assess_options(model, data, samples, ledger)
+    with about(source.path):
+        assessment = model.assess(X, **options)
+    ledger.notes += assessment.notes
+    if cohort:
+        try:
+            scored = score_cohort(model, cohort, assessment, covariates=options["covariates"])
+        except InputError as error:
+            ledger.notes.append(f"No validation report. {error}")
+    if scored:
+        if seen := assessment.table.training_patient.sum():
+            ledger.notes.append(f"The validation leaves out {seen:,} training patients.")
+        ledger.notes.append(f"Validated on {len(scored.scores):,} patients with a usable outcome.")
+    return X, assessment, scored
 
 
 def _predictions(
@@ -128,13 +149,14 @@ def predict(
     model, ledger, source = load_model(folder), Ledger(), Source(expression, data.platform)
     check_horizon(model, figures.horizon)
     ledger.notes += ignored(data, HELD_BY_THE_MODEL, "the saved model holds all that it needs")
-    X, assessment = assess_patients(model, source, data, samples, ledger)
+    X, assessment, scored = _assess(model, source, data, samples, ledger)
+    model = assessment.model
     predictions = _predictions(model, X, assessment.table, times, ledger)
     patients = chosen_patients(figures, X.index)
     if patients is None:
         patients = list(X.index) if len(X) <= _FEW_PATIENTS else []
     validation = None
-    if scored := _scored_outcomes(model, source, data, samples, assessment, ledger):
+    if scored:
         choices = choices_for(figures, [scored.cohort])
         validation = validation_of(model, {source.name: scored}, {}, figures.horizon)
     else:

@@ -144,6 +144,7 @@ def _train_one(
         raise InputError("A yes/no outcome has no times. Leave out --horizon.")
     choices, patients = choices_for(figures, [cohort]), chosen_patients(figures, cohort.X.index)
     external = _read_validation_cohorts(model, options.validate, inputs.data)
+    model.keep_out(list(external.cohorts.values()))
     arguments = asdict(replace(options, model=name)) | asdict(figures) | asdict(run)
     record = inputs.record("train", external.files, **arguments)
 

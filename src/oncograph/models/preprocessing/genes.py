@@ -17,6 +17,8 @@ from oncograph.models.preprocessing.scaler import FILTER_MEAN, FILTER_SD, GeneSc
 from oncograph.stats.outcome import Array
 
 LEAST_GENE_SHARE = 0.2
+# Genes go together so closely that this many stand for a genome-wide model, as an array's do.
+_ENOUGH_GENES = 1000
 _SCALED_TO: dict[Scaling, str] = {
     "normal-scores": "normal scores of their ranks",
     "min-max": "the range 0 to 1",
@@ -164,6 +166,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if (place < 0).any():
             place = (self.gene_table or shipped_table()).locate(self.genes_, available)
         found = place >= 0
+        least = min(least, _ENOUGH_GENES / max(len(scaler.genes) for scaler in self.scalers_))
         if self.share_measured(found[:, None])[0] < least:
             raise InputError(
                 f"Only {found.sum():,} of the model's {len(found):,} genes are present, and it "

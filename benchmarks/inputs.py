@@ -50,6 +50,20 @@ def cohort_files(size, data, scratch):
     }
 
 
+def many_cohorts(folder, count=31, patients=120, genes=5000):
+    """Each has its own four fifths of the genes, its own scale, and a clinical table beside it."""
+    paths = [folder / f"cohort{number:02}.tsv" for number in range(count)]
+    if not paths[-1].exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        simulation, rng = simulate(count * patients, genes), np.random.default_rng(0)
+        for number, path in enumerate(paths):
+            own = slice(number * patients, (number + 1) * patients)
+            values = simulation.expression.iloc[rng.random(genes) < 0.8, own]
+            write_tsv(simulation.clinical[own], path.with_suffix(".clinical.tsv"))
+            write_tsv((values + rng.normal(3, 1, (len(values), 1))).round(2).reset_index(), path)
+    return paths
+
+
 def string_file(scratch):
     """14 million rows in STRING's layout, among 19,700 proteins."""
     path = scratch / "9606.protein.links.v12.0.txt.gz"

@@ -68,8 +68,9 @@ def command_rows(size, files, out):
         folder = ("--out", out / into, "--overwrite") if into else ()
         return partial(command, "-m", "oncograph", *arguments, *folder)
 
-    def peer(verb, expression):
-        return partial(command, PEER_SCRIPT, verb, expression, files["clinical"], out / "peer")
+    def peer(verb, expression, *folds):
+        arguments = (verb, expression, files["clinical"], out / "peer", *folds)
+        return partial(command, PEER_SCRIPT, *arguments)
 
     everyone, one, table = files["expression"], out / "one.tsv", ("--clinical", files["clinical"])
     if not one.exists():
@@ -86,7 +87,10 @@ def command_rows(size, files, out):
         options = ("--model", name, "--splits", "0", "--label", files["label"])
         links = (*network, "--gene-disease", files["links"]) * (name == "dr-gcn")
         yield "train --splits 0 yes/no", name, ours("train", *data, *options, *links)
-    yield "train", "ensemble", ours("train", *data)
+    repeats = "1" if size == "large" else "3"  # the default for these sizes
+    for name in ("ensemble", "signature", "surv-gcnn"):
+        yield "train", name, ours("train", *data, "--model", name, "--repeats", repeats)
+    yield "train", "peer coxnet", peer("train", everyone, "5", repeats)
     for name in ("ensemble", "surv-gcnn"):
         yield "predict one", name, ours("predict", out / name, one, *table, into="risks")
     yield "predict one", "peer coxnet", peer("predict", one)
@@ -106,6 +110,19 @@ def command_rows(size, files, out):
         yield "--help", "oncograph", ours("--help", into=None)
 
 
+def many_cohorts_rows(scratch):
+    """Time and memory should grow in step with the number of cohorts."""
+    matrices = inputs.many_cohorts(scratch / "cohorts")
+    model, out = scratch / "cohorts-model", ("--out", scratch / "cohorts-results", "--overwrite")
+    train = partial(command, "-m", "oncograph", "train")
+    yield "train", "one cohort", partial(train, matrices[0], "--out", model, "--overwrite")
+    for count in (3, 10, 30):
+        some = matrices[1 : count + 1]
+        yield "train --pool", f"{count} cohorts", partial(train, *some, "--pool", *out)
+        validate = partial(command, "-m", "oncograph", "validate", model, *some, *out)
+        yield "validate", f"{count} cohorts", validate
+
+
 def all_rows(data, scratch):
     for who in epoch.CONTESTANTS:
         yield "kernel", "epoch", who, partial(in_process, epoch.prepare, who)
@@ -117,6 +134,8 @@ def all_rows(data, scratch):
         files = inputs.cohort_files(size, data, scratch)
         for row in (*command_rows(size, files, scratch / f"{size}-results"), *api_rows(files)):
             yield size, *row
+    for row in many_cohorts_rows(scratch):
+        yield "many", *row
 
 
 def main():

@@ -1,5 +1,7 @@
 """The estimators inside scikit-learn's and scikit-survival's tools, and on data in memory."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -130,6 +132,14 @@ def test_compare_takes_x_and_y_and_checks_them_as_files(cohort):
     assert "200 samples" in str(said[1].message)
     assert result.predictions.patient.nunique() == 200
     assert result.means().c_index.max() < 0.6
+
+
+def test_compare_checks_a_cohort_that_was_changed(cohort):
+    changed = replace(cohort, X=cohort.X.assign(x17=np.log2(cohort.y["time"])))
+    with pytest.warns(UserWarning, match="Dropped 1 column"):
+        result = og.compare(changed, ["ensemble"], folds=2, jobs=2)
+    untouched = og.compare(cohort, ["ensemble"], folds=2, jobs=1)
+    assert_array_equal(result.predictions.risk, untouched.predictions.risk)
 
 
 def test_ranks_and_tests_of_a_yes_no_outcome(cohort, words):

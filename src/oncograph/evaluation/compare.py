@@ -11,7 +11,7 @@ import pandas as pd
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError
 from oncograph.evaluation.comparison import Comparison, Runner, Study
-from oncograph.evaluation.in_memory import cohort_of
+from oncograph.evaluation.in_memory import cohort_of, without_clinical_copies
 from oncograph.evaluation.splits import Protocol
 from oncograph.evaluation.tuning import Tuning
 from oncograph.models.catalogue import DEFAULT_MODEL, make_model
@@ -78,9 +78,12 @@ def compare(
     if isinstance(cohorts, pd.DataFrame | np.ndarray):
         if y is None and not rest:
             raise InputError("Give y with X, as in compare(X, y, models).")
-        cohorts = cohort_of(cohorts, rest.pop(0) if y is None else y)
-        for line in cohorts.ledger.lines():
-            warnings.warn(line, stacklevel=2)
+        checked = [cohort_of(cohorts, rest.pop(0) if y is None else y)]
+    else:
+        given = [cohorts] if isinstance(cohorts, Cohort) else cohorts
+        checked = [without_clinical_copies(cohort) for cohort in given]
+    for line in (line for cohort in checked for line in cohort.ledger.lines()):
+        warnings.warn(line, stacklevel=2)
     if models is None:
         models = rest.pop(0) if rest else [DEFAULT_MODEL]
     if rest:
@@ -89,7 +92,7 @@ def compare(
     protocol = Protocol(repeats, folds, leave_cancer_out, seed)
     tuning = Tuning(tune) if isinstance(tune, int) and tune else tune or None
     studies = []
-    for cohort in [cohorts] if isinstance(cohorts, Cohort) else cohorts:
+    for cohort in checked:
         named = models
         if not isinstance(named, Mapping):
             named = {name: make_model(name, cohort.binary, random_state=seed) for name in named}

@@ -75,7 +75,7 @@ def _columns(cohort: Cohort, predicted: Predicted, horizon: float) -> dict[str, 
 
 def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fit]:
     """Fit each model, and hand each fit to `keep` as soon as it is done."""
-    split, outcome, work = task.split, cohort.outcome, SharedWork()
+    split, outcome, work = task.split, cohort.outcome, SharedWork(screened=True)
     training, y, test = cohort.X.iloc[split.train], cohort.y[split.train], cohort.X.iloc[split.test]
 
     def fit_one(key: str, model: Any) -> Fit:

@@ -1,4 +1,4 @@
-"""Where tasks run: in this process, in joblib's workers, or on a Dask cluster.
+"""Where tasks run: in threads, in joblib's workers, or on a Dask cluster.
 
 A worker computes on one thread. That keeps the cores from being oversubscribed, and makes the
 results the same however many workers there are.
@@ -21,7 +21,7 @@ from oncograph.evaluation.fits import Fit, Task, run_task
 
 # Each worker holds a genome-wide split, so more of them would strain a laptop's memory.
 _MOST_DEFAULT_JOBS = 8
-_LIGHT_VALUES = 15_000_000
+_LIGHT_VALUES, _BRIEF_FITS = 15_000_000, 150
 
 Work = list[tuple[Cohort, Task]]
 
@@ -56,6 +56,14 @@ def _run(cohort: Cohort, task: Task, checkpoint: Checkpoint) -> list[Fit]:
         return run_task(cohort, task, checkpoint.save)
 
 
+def _suits_threads(work: Work) -> bool:
+    """Whether it is brief, and mostly NumPy's. Threads then spare the start of workers, and a copy
+    of the cohort in each."""
+    fits = [(task, model) for _, task in work for model in task.models.values()]
+    plain = all(is_ours(model) and not model.takes("device") for _, model in fits)
+    return plain and len(fits) <= _BRIEF_FITS and not any(task.tuning for task, _ in fits)
+
+
 def _is_light(work: Work) -> bool:
     """Whether it would be done before workers had loaded their libraries."""
     fits = [(cohort, task, model) for cohort, task in work for model in task.models.values()]
@@ -65,15 +73,21 @@ def _is_light(work: Work) -> bool:
 
 def run_locally(work: Work, checkpoint: Checkpoint, jobs: int | None) -> Iterator[list[Fit]]:
     """Yield each task's fits as it ends."""
+    in_threads = _suits_threads(work)
     if jobs is None:
-        jobs = 1 if _is_light(work) else min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
+        is_quick = _is_light(work) and not in_threads
+        jobs = 1 if is_quick else min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)
+    jobs = max(min(jobs, len(work)), 1)
+    if in_threads:
+        parallel = joblib.Parallel(jobs, "threading", "generator_unordered", batch_size=1)
+        with threads(1):
+            yield from parallel(joblib.delayed(run_task)(*job, checkpoint.save) for job in work)
+        return
     try:
         with joblib.parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
             # joblib renews a worker whose memory has grown, between tasks and at no loss.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            parallel = joblib.Parallel(
-                max(min(jobs, len(work)), 1), return_as="generator_unordered", batch_size=1
-            )
+            parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
             yield from parallel(joblib.delayed(_run)(*job, checkpoint) for job in work)
     except BrokenExecutor as error:
         raise InputError(

@@ -224,9 +224,8 @@ class Model(BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _gene_score(self, inputs: ModelInputs) -> Array:
-        """The rest. In float64, so that rounding cannot make it depend on the rest of its batch."""
-        effects = self.gene_effects
-        return np.concatenate([block.genes.astype(float) @ effects for block in inputs.blocks()])
+        """The rest of it."""
+        return inputs.weighted_genes(self.gene_effects)
 
     def _score_sd(self, inputs: ModelInputs) -> Array | None:
         """The uncertainty of each score, for a model that knows it."""

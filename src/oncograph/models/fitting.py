@@ -68,15 +68,17 @@ def with_genes(
             read.append(gene_values(X, genes))
         return read[0]
 
-    clinical = _clinical_columns(model, training)
-    leaks = work.once(
-        ("leaks", tuple(genes), joblib.hash(clinical.to_numpy())),
-        lambda: disguised_columns(values(), genes, clinical, model.gene_table),
-    )
+    leaks: dict[str, str] = {}
+    if not work.screened:
+        clinical = _clinical_columns(model, training)
+        leaks = work.once(
+            ("leaks", tuple(genes), joblib.hash(clinical.to_numpy())),
+            lambda: disguised_columns(values(), genes, clinical, model.gene_table),
+        )
     for reason in dict.fromkeys(leaks.values()):
         names = examples(name for name in leaks if leaks[name] == reason)
         warnings.warn(f"Not used as a gene: {names}, {reason}.", stacklevel=4)
-    kept = [gene for gene in genes if gene not in leaks]
+    kept = [gene for gene in genes if gene not in leaks] if leaks else genes
 
     def build() -> tuple[GenePreprocessor, Array]:
         own = values()[pd.Index(genes).get_indexer(kept)] if leaks else values()

@@ -49,6 +49,10 @@ class ModelInputs:
     def blocks(self, size: int = 256) -> Iterator["ModelInputs"]:
         return (self[rows] for rows in patient_blocks(len(self), size))
 
+    def weighted_genes(self, effects: Array) -> Array:
+        """In float64, so that rounding cannot make a score depend on the rest of its batch."""
+        return np.asarray(np.einsum("pg,g->p", self.genes, effects.astype(float)))
+
     def with_typical_genes(self) -> "ModelInputs":
         return replace(self, genes=np.zeros_like(self.genes))
 

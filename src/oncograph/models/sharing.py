@@ -14,12 +14,15 @@ class SharedWork:
 
     Attributes
     ----------
+    screened : bool
+        Whether `X` is from a `Cohort`, which was searched for copies of clinical columns already.
     results : dict
         Each step's result and the seconds that it took, by its key.
     seconds_saved : float
         The time of the steps that did not have to run again.
     """
 
+    screened: bool = False
     results: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
     seconds_saved: float = 0.0
 

@@ -14,6 +14,7 @@ from oncograph.evaluation.workers import threads
 from oncograph.io.results import UNFINISHED
 from oncograph.models.catalogue import make_model
 from oncograph.models.estimator import Model
+from oncograph.models.sharing import SharedWork
 from oncograph.workflows.console import progress_bar
 from oncograph.workflows.inputs import Inputs
 from oncograph.workflows.options import Run, ignored
@@ -150,5 +151,5 @@ class Settings:
         with progress_bar("Training on all patients"), threads(self.run.jobs):
             if tuning := self.tuning:
                 model.set_params(**tuning.search(model, cohort.X, cohort.y))
-            model.fit(cohort.X, cohort.y)
+            model.fit(cohort.X, cohort.y, work=SharedWork(screened=True))
         return model

@@ -222,8 +222,7 @@ class EnsembleMixin(Model):
 
     def _gene_score(self, inputs: ModelInputs) -> Array:
         effects = self.gene_effects
-        scores = np.concatenate([some.genes.astype(float) @ effects for some in inputs.blocks()])
-        return np.asarray(scores - self.gene_centre_ @ effects)
+        return np.asarray(inputs.weighted_genes(effects) - self.gene_centre_ @ effects)
 
     def _score_sd(self, inputs: ModelInputs) -> Array:
         columns = [self._clinical_columns(inputs), *self._block_columns(inputs).values()]

@@ -44,8 +44,8 @@ def _clinical_headings(columns: tuple[str, ...]) -> frozenset[str]:
 def _other_dtypes(X: pd.DataFrame) -> dict[str, Any]:
     """The columns that are not plain floats, with their dtypes."""
     dtypes = X.dtypes
-    plain = {np.dtype(np.float32), np.dtype(float)}
-    return dict(dtypes[[dtype not in plain for dtype in dtypes.tolist()]])
+    others = dtypes[dtypes.to_numpy() != np.dtype(np.float32)]
+    return dict(others[others.to_numpy() != np.dtype(float)])
 
 
 def _marked_covariates(X: pd.DataFrame) -> list[str]:
@@ -94,9 +94,14 @@ def _holds_numbers(cells: pd.Series) -> bool:
 
 
 def gene_values(X: pd.DataFrame, genes: Sequence[str]) -> Array:
-    """Float32, shape (genes, patients)."""
-    table = X.iloc[:, X.columns.get_indexer(genes)]
-    values = np.ascontiguousarray(table.to_numpy(np.float32, na_value=np.nan).T)
+    """Float32, shape (genes, patients). It may be a view of `X`, so it must not be changed."""
+    if X.columns[: len(genes)].tolist() == list(genes):  # as `read_cohort` lays them out
+        table = X.iloc[:, : len(genes)]
+    else:
+        table = X.iloc[:, X.columns.get_indexer(genes)]
+    # Naming the missing value makes pandas copy, which plain floats have no need of.
+    missing = {"na_value": np.nan} if _other_dtypes(table) else {}
+    values = np.ascontiguousarray(table.to_numpy(np.float32, **missing).T)
     if np.isinf(values).any():
         raise InputError("Some expression values are infinite. Take log2(x + 1), not log2(x).")
     return values

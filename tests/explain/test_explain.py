@@ -238,6 +238,31 @@ def test_the_command_needs_no_outcomes(run, trained, data, simulation, tmp_path)
     assert set(nx.read_graphml(tmp_path / "out/modules_importance.graphml")) == set(modules.gene)
 
 
+def test_a_signature_is_not_tested_on_the_patients_who_chose_its_genes():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(8, 1, (120, 300)), columns=[f"G{n}" for n in range(300)])
+    y = og.survival_outcome(rng.exponential(size=120), np.ones(120))
+    model = og.Signature().fit(X[:60], y[:60])
+    own, other = (og.explain_model(model, X[r], y[r], permutations=0) for r in np.s_[:60, 60:])
+    assert len(own.genes) == 300
+    assert set(other.genes.gene) == set(model.signature().gene)
+
+
+def test_the_atlas_moves_importances_and_no_p_value(real):
+    files = [real / "independent" / f"breast_NKI{end}" for end in (".tsv.gz", ".clinical.tsv")]
+    cohort = og.read_cohort(*files, time="time", event="event")
+    first, bare = (
+        og.explain_model(model.fit(cohort.X, cohort.y), cohort.X, cohort.y, permutations=99)
+        for model in (og.Ensemble(cancer="BRCA"), og.Ensemble(atlas="none"))
+    )
+    genes, bare_genes = first.genes.sort_index(), bare.genes.sort_index()
+    assert (genes.p == bare_genes.p).all()
+    assert genes.importance_without_atlas.corr(bare_genes.importance) > 0.99
+    assert genes.importance.corr(bare_genes.importance) < 0.95
+    assert "mitotic" in first.programmes.programme[0]
+    assert (first.programmes.atlas[0], bare.programmes.atlas[0]) == ("agrees", "")
+
+
 def test_a_model_without_genes_is_refused(cohort):
     with pytest.raises(og.InputError, match="no genes"):
         og.explain_model(og.ClinicalCox().fit(cohort.X, cohort.y), cohort.X)

@@ -31,13 +31,15 @@ from oncograph.stats.outcome import Array
 _STEPS = 5
 
 
-def _gene_table(model: Model, own: Attributed, tests: SetTests, refits: Refits) -> pd.DataFrame:
+def _gene_table(
+    patients: Patients, own: Attributed, tests: SetTests, refits: Refits
+) -> pd.DataFrame:
     """In the model's order of genes."""
-    genes = pd.DataFrame({"gene": model.used_genes, "importance": own.importance})
+    genes = pd.DataFrame({"gene": patients.model.used_genes, "importance": own.importance})
     each_gene = sparse.eye_array(len(genes), dtype=np.float32, format="csr")
     return genes.join(tests.table(each_gene)).assign(
         score_share=own.score_share,
-        atlas_z=model.atlas_evidence().reindex(model.used_genes).to_numpy(),
+        atlas_z=patients.other_studies,
         stability=refits.stability,
         importance_without_atlas=refits.importance,
     )
@@ -101,12 +103,13 @@ def explain_model(
     """
     if not model.uses_genes:
         raise InputError("This model uses no genes, so there are none to explain. Train another.")
-    permutations, names = checked_permutations(permutations), model.used_genes
-    marker_lists = located(markers or {}, names, model.gene_names, "markers")
-    sets = located(gene_sets or {}, names, model.gene_names, "gene sets")
+    permutations = checked_permutations(permutations)
     with threads(jobs):
         patients = Patients.read(model, X, y, options)
-        inputs, outcome, notes = patients.inputs, patients.outcome, patients.notes
+        model, inputs, outcome = patients.model, patients.inputs, patients.outcome
+        names, notes = model.used_genes, patients.notes
+        marker_lists = located(markers or {}, names, model.gene_names, "markers")
+        sets = located(gene_sets or {}, names, model.gene_names, "gene sets")
         if outcome is None:
             permutations = 0
         unit, annotation = unit_scores(inputs.genes, patients.cohort), Annotation.of(names)
@@ -123,8 +126,8 @@ def explain_model(
             raise InputError("The model gives no gene any weight for these patients.")
         refits = Refits.none(len(names))
         if permutations:
-            refits = Refits.of(model, patients, own.importance, seed)
-        genes = _gene_table(model, own, tests, refits)
+            refits = Refits.of(patients, own.importance, seed)
+        genes = _gene_table(patients, own, tests, refits)
         progress(2, _STEPS)
 
         table = programme_table(programmes, tests, genes)
@@ -150,6 +153,7 @@ def explain_model(
 
     chosen, marker_masks = selections(genes, modules, summary.r2), _masks(marker_lists, len(names))
     return Explanation(
+        model=model,
         programmes=table,
         genes=genes.iloc[np.argsort(-np.abs(own.importance), kind="stable")],
         reasons=patient_reasons(own, model.covariate_parts(inputs), patients),

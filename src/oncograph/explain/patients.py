@@ -38,19 +38,33 @@ def _outcome(model: Model, X: pd.DataFrame, y: Array | None, notes: list[str]) -
     return outcome
 
 
+_CHOSEN_GENES = (
+    "The signature's genes were chosen on these patients, so tests of them alone would flatter. "
+    "This explains the model of all genes that it was drawn from. To explain the signature itself, "
+    "give other patients."
+)
+_ATLAS_SAW = (
+    "The model's atlas holds these patients and cannot be changed after the fit, so it is not "
+    "shown as other studies."
+)
+
+
 @dataclass(frozen=True)
 class Patients:
-    """`outcome` is None where nothing can be tested.
+    """`model` is the one to explain, and `outcome` is None where nothing can be tested.
 
+    `other_studies` has the atlas's z for each of the model's genes, from studies of other patients.
     `covariates` has a column for each term that some patient has, with NaN where it is unknown.
     """
 
+    model: Model
     X: pd.DataFrame
     y: Array | None
     inputs: ModelInputs
     predictions: pd.DataFrame
     covariates: pd.DataFrame
     outcome: Outcome | None
+    other_studies: Array
     notes: list[str]
 
     @classmethod
@@ -63,13 +77,36 @@ class Patients:
             y = _as_zero_or_one(cast(BinaryModel, model), y)
         if X.index.has_duplicates:
             raise InputError("Two rows of X have the same patient id. Give each its own.")
-        assessment, encoder = model.assess(X, **options), model.encoder_
-        asked = options.get("covariates")
+        assessment, notes = model.assess(X, **options), list[str]()
+        outcome, trained = _outcome(model, X, y, notes), assessment.table.training_patient
+        explained, evidence = assessment.model, pd.Series(dtype=float)
+        if outcome is not None and trained.any() and model.full_model is not model:
+            explained = model.full_model
+            notes.append(_CHOSEN_GENES)
+        try:
+            # Outcomes tell a study of the atlas more surely than expression alone.
+            if outcome is not None and not trained.all():
+                explained = explained.blind_to(X, y)
+            evidence = explained.atlas_evidence()
+        except InputError:
+            notes.append(_ATLAS_SAW)
+        if explained is not assessment.model:
+            assessment = explained.assess(X, **options)
+
+        encoder, asked = model.encoder_, options.get("covariates")
         raw = encoder.checked(X.filter(items=encoder.columns if asked is None else asked))
         covariates = pd.DataFrame(raw, X.index, encoder.terms).dropna(axis=1, how="all")
-        notes = list(assessment.notes)
-        outcome = _outcome(model, X, y, notes)
-        return cls(X, y, assessment.inputs, assessment.table, covariates, outcome, notes)
+        return cls(
+            assessment.model,
+            X,
+            y,
+            assessment.inputs,
+            assessment.table,
+            covariates,
+            outcome,
+            evidence.reindex(explained.used_genes).to_numpy(),
+            [*notes, *assessment.notes],
+        )
 
     @property
     def cohort(self) -> Array | None:

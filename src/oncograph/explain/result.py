@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from oncograph.models.estimator import Model
 from oncograph.stats.outcome import Array, Outcome
 
 
@@ -33,6 +34,8 @@ class Explanation:
 
     Attributes
     ----------
+    model : estimator
+        The one that was explained. The `notes` say so where it is not quite the one given.
     programmes, genes, reasons, modules, module_summary : DataFrame
         The tables that `oncograph explain` writes under these names. docs/explain.md has their
         columns.
@@ -70,6 +73,7 @@ class Explanation:
         What was decided or left out.
     """
 
+    model: Model
     programmes: pd.DataFrame
     genes: pd.DataFrame
     reasons: pd.DataFrame

@@ -71,11 +71,12 @@ class Refits:
         return cls(np.full(genes, np.nan), np.full(genes, np.nan), np.nan)
 
     @classmethod
-    def of(cls, model: Model, patients: Patients, own: Array, seed: int) -> "Refits":
+    def of(cls, patients: Patients, own: Array, seed: int) -> "Refits":
         """`own` are the model's importances."""
-        X, y, outcome = _own_columns(model, patients.X), patients.y, patients.outcome
+        model, y, outcome = patients.model, patients.y, patients.outcome
         if y is None or outcome is None:
             return cls.none(len(own))
+        X = _own_columns(model, patients.X)
         rng, whole = np.random.default_rng([seed, 3]), np.full(len(own), np.nan)
         orders = [outcome.stratified_order(rng) for _ in range(HALVES // 2)]
         halves = [np.sort(order[side::2]) for order in orders for side in (0, 1)]

@@ -16,7 +16,6 @@ from oncograph.explain.result import Explanation
 from oncograph.explain.set_tests import LEVEL
 from oncograph.explain.stability import HALVES
 from oncograph.models.catalogue import kind_of
-from oncograph.models.estimator import Model
 from oncograph.report import explanation_figures as figures
 from oncograph.report.explanation_verdict import (
     counted,
@@ -168,8 +167,9 @@ def _figures(
 
 
 def write_explanation_report(
-    result: Explanation, model: Model, name: str, notes: list[str], folder: Path
+    result: Explanation, name: str, notes: list[str], folder: Path
 ) -> None:
+    model = result.model
     page, summary, top = Page(folder), result.module_summary, result.top_nodes.to_numpy()
     all_modules, pathways = summary[summary.heat == "importance"], result.pathways
     programmes = significant_programmes(result)
@@ -187,7 +187,7 @@ def write_explanation_report(
         survival=not model.binary,
         adjusted=result.adjusted,
         with_atlas=result.genes.atlas_z.notna().any(),
-        left_out=model.studies_left_out,
+        atlas_notes=model.atlas_notes(),
         own_correlation=result.genes.importance.corr(result.genes.importance_without_atlas),
         level=LEVEL,
         halves=HALVES,

@@ -53,8 +53,9 @@ def _module_sentences(result: Explanation) -> list[str]:
     found = [counted(count, noun) for noun, count in counts.items() if count]
     subject = listed(found) if found else "no network module and no single gene"
     verb = "stand" if sum(counts.values()) > 1 else "stands"
-    opening = "Beside the covariates" if result.adjusted else "Against chance"
-    sentences = [f"{opening}, {subject} {verb} out."]
+    sentences = [f"{subject.capitalize()} {verb} out from chance."]
+    if result.adjusted:
+        sentences = [f"Beside the covariates, {subject} {verb} out."]
     if len(modules):
         first = modules.iloc[0]
         genes = ", ".join(first.top_genes.split()[:3])

@@ -19,12 +19,13 @@ from oncograph.report.explanation_verdict import verdict
 from oncograph.workflows.console import progress_bar, say
 from oncograph.workflows.inputs import network_of, run_record
 from oncograph.workflows.model_inputs import (
+    HELD_BY_THE_MODEL,
     assess_options,
     gene_table_for,
     outcomes_for,
     patients_for,
 )
-from oncograph.workflows.options import Data, Explaining
+from oncograph.workflows.options import Data, Explaining, ignored
 
 _TABLES = (
     *("programmes", "genes", "reasons", "modules", "module_summary", "hotnet_tests"),
@@ -38,6 +39,8 @@ def explain(folder: Path, expression: list[Path], data: Data, options: Explainin
     model, ledger = load_model(folder), Ledger()
     if not expression or (expression[1:] and not model.binary and len(model.cohorts_) == 1):
         raise InputError("Give one expression file. Only a model of pooled cohorts takes several.")
+    unused = [name for name in HELD_BY_THE_MODEL if not name.startswith("network")]
+    ledger.notes += ignored(data, unused, "the saved model holds all that it needs")
     table = gene_table_for(model, data)
     markers, gene_sets = (
         {name: genes for path in paths for name, genes in read_gene_sets(path, table).items()}
@@ -79,8 +82,6 @@ def explain(folder: Path, expression: list[Path], data: Data, options: Explainin
                 write_csv(scratch / f"{name}.csv", rows)
         write_gene_lists(scratch / "programmes.gmt", result.programme_genes)
         write_graphml(result, scratch)
-        write_explanation_report(
-            result, model, ", ".join(map(cohort_name, expression)), notes, scratch
-        )
+        write_explanation_report(result, ", ".join(map(cohort_name, expression)), notes, scratch)
     say(verdict(result), notes)
     say(f"Report: {options.out / 'report.html'}")

@@ -107,3 +107,11 @@ def test_clinical_words_count_only_in_ids_of_no_gene():
     clinical = ["riskScore", "Surv_time", "timerecurrence", "DMFS", "futime", "BMI"]
     genes = ["TIMELESS", "OSM", "TTR", "LNCEGFL7OS", "hsa-let-7a", "RP11-34P13.7", "survivin"]
     assert sorted(clinical_rows(clinical + genes, shipped_table())) == sorted(clinical)
+
+
+def test_a_sparse_gene_that_is_seen_only_in_censored_patients_stays():
+    rng = np.random.default_rng(0)
+    clinical = pd.DataFrame({"time": rng.exponential(900, 250), "event": rng.random(250) < 0.36})
+    values = rng.normal(5, 1, (50, 250))
+    values[0] = rng.random(250) * (~clinical.event & (rng.random(250) < 0.3))
+    assert disguised_columns(values, [f"LOC1002869{n:02}" for n in range(50)], clinical) == {}

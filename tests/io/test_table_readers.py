@@ -115,3 +115,9 @@ def test_a_header_without_rows(tmp_path):
 def test_words_for_missing():
     cells = pd.Series(["unknow", "Unkown", "not_reported", "N.A.", "未知", "none", "UNK"])
     assert known_text(cells).dropna().tolist() == ["none", "UNK"]
+
+
+def test_a_surv_column_gives_its_times_and_events():
+    genes = pd.DataFrame({"p1": [1.0, 3], "p2": [2.0, 5]}, ["TP53", "EGFR"])
+    cohort = og.read_cohort(genes, Path(__file__).parent / "r_files" / "surv.rds")
+    assert cohort.y.tolist() == [(True, 30), (False, 400)]

@@ -215,7 +215,7 @@ def test_measures_match_scikit_learn_and_cancer_type_is_chance_within_a_cancer(p
     ours = result.by_cancer().set_index(["model", "cancer"]).auroc["genes", "sim-LUAD"]
     assert ours == pytest.approx(np.average([s for s, _ in scores], weights=[w for _, w in scores]))
     assert summary.at["cancer-type", "auroc_within"] == 0.5
-    assert "predicts better with genes than on age and sex" in verdict(result, "genes")
+    assert "predicts better with the genes than with age and sex" in verdict(result, "genes")
 
 
 def test_a_high_pooled_auroc_from_cancer_type_alone_earns_nothing(pooled):
@@ -224,7 +224,7 @@ def test_a_high_pooled_auroc_from_cancer_type_alone_earns_nothing(pooled):
     result = Classification(og.compare(replace(pooled, y=y), ["logistic"], folds=5, jobs=1))
     assert result.pooled["logistic"].value > 0.8
     assert "does not clearly beat cancer type" in verdict(result, "logistic")
-    assert "predicts not clearly better" in verdict(result, "logistic")
+    assert "does not predict clearly better" in verdict(result, "logistic")
 
 
 def test_train_and_predict(run, refuse, pooled_data, pooled_files, pooled, tmp_path):

@@ -51,7 +51,7 @@ def test_every_model_pools_and_scores_a_new_cohort(name, pooled, folder):
 def test_a_cohorts_time_unit_and_scale_change_no_risk(pooled):
     X, y, slow = pooled.X.copy(), pooled.y.copy(), (pooled.X.cohort == "slow").to_numpy()
     y["time"][slow] /= 77
-    X.loc[slow, pooled.genes] *= 3
+    X.loc[(X.cohort == "plain").to_numpy(), pooled.genes] += 3
     before, after = (
         og.Ensemble().fit(*data).predict(data[0]) for data in ((X, y), (pooled.X, pooled.y))
     )

@@ -41,13 +41,19 @@ def _longest_rise(gene: Array, column: Array) -> int:
 
 
 def _discordant_share(gene: Array, column: Array) -> float:
-    """Of the pairs of patients that both tell apart, those that they order differently."""
+    """Of the pairs of patients that both tell apart, those that they order differently.
+
+    A copy tells apart only patients whom the column does. A gene that is mostly zero may agree
+    with the column on the few others by chance, so there the share counts as 1.
+    """
     step = math.ceil(len(gene) / _PAIRED_PATIENTS)
     gene, column = gene[::step], column[::step]
     above = gene[:, None] > gene
     against = np.count_nonzero(above & (column[:, None] < column))
     along = np.count_nonzero(above & (column[:, None] > column))
-    return against / (against + along) if along else 1.0
+    if 2 * (against + along) <= np.count_nonzero(above):
+        return 1.0
+    return against / (against + along)
 
 
 def _is_proportional_in_part(gene: Array, column: Array) -> bool:

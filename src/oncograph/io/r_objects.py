@@ -36,9 +36,11 @@ def _is_text(value: object) -> bool:
 
 
 def _data_frame(columns: Any, row_names: Any, rows: int) -> pd.DataFrame:
-    """Columns that are lists or tables themselves are left out."""
+    """A matrix such as `Surv` becomes several columns. Lists and tables are left out."""
     plain = {}
     for name, cells in dict(columns or {}).items():
+        if getattr(cells, "ndim", 0) == 2 and hasattr(cells, "to_pandas"):
+            plain |= {f"{name}.{part}": own.to_numpy() for part, own in cells.to_pandas().items()}
         if getattr(cells, "ndim", 0) != 1:
             continue
         if np.ma.isMaskedArray(cells):

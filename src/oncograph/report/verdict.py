@@ -7,6 +7,7 @@ from oncograph.evaluation.verdict import FEW_GENES, Verdict
 from oncograph.report.page import interval, number, p_is
 from oncograph.stats.concordance import Estimate
 
+_WORDS = {"t_stage": "T", "n_stage": "N", "m_stage": "M", "family_history": "family history"}
 _SKIPPED = "Cross-validation was skipped, so nothing here says how well the model predicts."
 
 
@@ -15,12 +16,16 @@ def with_interval(estimate: Estimate, sign: str = "") -> str:
     return interval(estimate.value, low, high, sign)
 
 
+def _in_words(covariates: list[str]) -> list[str]:
+    return [_WORDS.get(name, name) for name in covariates]
+
+
 def _information(verdict: Verdict) -> str:
     """The first question."""
     if verdict.p is None:
         return ""
     p = p_is(verdict.p)
-    against = list(verdict.cohort.covariates)
+    against = _in_words(verdict.cohort.covariates)
     if len(verdict.cohort.units) > 1:
         against.append("cohort")
     beyond = f"beyond {listed(against)}" if against else "on the outcome"
@@ -50,14 +55,18 @@ def _prediction(verdict: Verdict) -> str:
         words = f"On held-out patients the genes alone {found} chance: the {measure} is "
         words += f"{with_interval(own)}."
         if verdict.clinical:
-            words += f" That of {listed(cohort.covariates)} is {number(verdict.clinical.value)}."
+            covariates = listed(_in_words(cohort.covariates))
+            words += f" That of {covariates} is {number(verdict.clinical.value)}."
         return words
-    found = "better" if low > 0 else "worse" if high < 0 else "not clearly better"
+    found = "does not predict clearly better"
+    if low > 0 or high < 0:
+        found = "predicts better" if low > 0 else "predicts worse"
+    # The first answer has named them already.
+    covariates = listed(_in_words(cohort.covariates)) if verdict.p is None else "those covariates"
     return (
-        f"On held-out patients the model predicts {found} with genes than on "
-        f"{listed(cohort.covariates)} alone: the {measure} goes from "
-        f"{number(verdict.without_genes.value)} to {number(own.value)}, a change of "
-        f"{with_interval(gain, '+')}."
+        f"On held-out patients the model {found} with the genes than with {covariates} alone: "
+        f"the {measure} goes from {number(verdict.without_genes.value)} to {number(own.value)}, a "
+        f"change of {with_interval(gain, '+')}."
     )
 
 

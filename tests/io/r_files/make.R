@@ -45,3 +45,7 @@ other <- values + 1
 save(values, other, file = "two_matrices.RData")
 saveRDS(1:3, "vector.rds")
 saveRDS(unname(values), "unnamed.rds")
+
+outcomes <- data.frame(patient = c("p1", "p2"))
+outcomes$OS <- survival::Surv(c(30, 400), c(TRUE, FALSE))
+saveRDS(outcomes, "surv.rds")

@@ -1,6 +1,7 @@
 """A whole explanation of one model on some patients."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import joblib
@@ -104,7 +105,8 @@ def explain_model(
     if not model.uses_genes:
         raise InputError("This model uses no genes, so there are none to explain. Train another.")
     permutations = checked_permutations(permutations)
-    with threads(jobs):
+    cores = jobs or joblib.cpu_count()
+    with threads(jobs), ThreadPoolExecutor(1) as background:
         patients = Patients.read(model, X, y, options)
         model, inputs, outcome = patients.model, patients.inputs, patients.outcome
         names, notes = model.used_genes, patients.notes
@@ -124,6 +126,12 @@ def explain_model(
         own = Attributed.of(model, inputs, programmes)
         if not own.importance.any():
             raise InputError("The model gives no gene any weight for these patients.")
+        # HotNet2 needs nothing that follows, so it runs meanwhile if there is a core to spare.
+        method = HotNet(graph, threads=max(cores - 1, 1))
+        paper_heats = heats.expression_heats(model, notes)
+        hotnet = background.submit(heats.hot_modules, method, paper_heats, own.importance, seed)
+        if cores == 1:
+            hotnet.result()
         refits = Refits.none(len(names))
         if permutations:
             refits = Refits.of(patients, own.importance, seed)
@@ -137,9 +145,7 @@ def explain_model(
         modules = importance_modules(graph, nearest, own.importance, tests)
         progress(3, _STEPS)
 
-        method = HotNet(graph, threads=jobs or joblib.cpu_count())
-        paper_heats = heats.expression_heats(model, notes)
-        hot, hotnet_tests = heats.hot_modules(method, paper_heats, own.importance, seed)
+        hot, hotnet_tests = hotnet.result()
         modules += hot
         progress(4, _STEPS)
 

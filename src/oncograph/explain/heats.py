@@ -18,7 +18,7 @@ from oncograph.models.estimator import Model
 from oncograph.stats.outcome import Array
 
 # A large graph gets fewer rewirings, which together have about this many edges.
-_REWIRED_EDGES, _LEAST_REWIRINGS = 20_000_000, 15
+_REWIRED_EDGES, _LEAST_REWIRINGS = 15_000_000, 12
 # No correlation is above this.
 _NO_EDGES = 2.0
 

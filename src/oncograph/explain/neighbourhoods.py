@@ -4,13 +4,15 @@ The candidates are fixed before the outcome or the model is looked at. A p that 
 them therefore holds for whichever the model and the outcome then pick, without any refit.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from oncograph.explain.coexpression import ALIKE
 from oncograph.explain.gene_sets import membership, unit_rows
 from oncograph.explain.result import Module
-from oncograph.explain.set_tests import SetTests
+from oncograph.explain.set_tests import LEVEL, SetTests
 from oncograph.graph.operators import degrees
 from oncograph.stats.outcome import Array
 
@@ -47,10 +49,19 @@ def _support(candidates: sparse.csr_array, z: Array) -> Array:
     return np.asarray(likelihood / likelihood.sum() @ candidates)
 
 
+def _numbered(modules: list[Module], importance: Array) -> list[Module]:
+    """Those that hold beside the covariates lead, the one that the model weighs most first."""
+    leading = [one for one in modules if one.test and one.test["p"] <= LEVEL]
+    leading.sort(key=lambda one: -np.abs(importance[one.members]).sum())
+    # The modules were found in the order of their p, so the rest follow those.
+    ordered = [*leading, *modules[len(leading) :]]
+    return [replace(one, number=number) for number, one in enumerate(ordered, 1)]
+
+
 def importance_modules(
     graph: sparse.csr_array, nearest: Array | None, importance: Array, tests: SetTests
 ) -> list[Module]:
-    """Disjoint modules, the best supported first.
+    """Disjoint modules, the significant ones first.
 
     A candidate counts if the model leans on its genes more than on a typical gene, in the direction
     that the outcome shows. Many overlapping candidates fit about equally well, so a module unites
@@ -89,7 +100,7 @@ def importance_modules(
         if len(members) >= _LEAST_GENES:
             members = members[np.lexsort((-np.abs(importance[members]), -support[members]))]
             test = table.iloc[best].to_dict()
-            modules.append(Module("importance", len(modules) + 1, members, support[members], test))
+            modules.append(Module("importance", 0, members, support[members], test))
         # A candidate that shares a gene with this module could owe its strength to that gene.
         free &= candidates @ np.maximum(inside, core.toarray()[0]) == 0
-    return modules
+    return _numbered(modules, importance)

@@ -60,7 +60,7 @@ def _module_sentences(result: Explanation) -> list[str]:
         first = modules.iloc[0]
         genes = ", ".join(first.top_genes.split()[:3])
         name = f"{first['name']} ({genes})" if first["name"] else f"genes like {genes}"
-        sentences.append(f"The strongest module is {first.effect}: {name}.")
+        sentences.append(f"The leading module is {first.effect}: {name}.")
     return sentences
 
 

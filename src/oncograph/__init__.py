@@ -36,8 +36,10 @@ if TYPE_CHECKING:
     from oncograph.models.ensemble.survival import Ensemble as Ensemble
     from oncograph.models.saving.store import load_model as load_model
     from oncograph.models.saving.store import save_model as save_model
+    from oncograph.models.signature.lasso import LassoCox as LassoCox
     from oncograph.models.signature.models import Signature as Signature
     from oncograph.models.signature.models import SignatureClassifier as SignatureClassifier
+    from oncograph.models.signature.published import read_signature as read_signature
     from oncograph.models.survival.clinical import ClinicalCox as ClinicalCox
     from oncograph.models.survival.cox_nnet import CoxNnet as CoxNnet
     from oncograph.models.survival.cox_ph import CoxPH as CoxPH
@@ -88,7 +90,9 @@ _MODULES = {
     "models.ensemble.borrowing": ["read_borrowed"],
     "models.ensemble.survival": ["Ensemble"],
     "models.saving.store": ["load_model", "save_model"],
+    "models.signature.lasso": ["LassoCox"],
     "models.signature.models": ["Signature", "SignatureClassifier"],
+    "models.signature.published": ["read_signature"],
     "models.survival.surv_gcnn": ["SurvGCNN"],
     "report.plots.accuracy": [
         "plot_calibration",

@@ -105,7 +105,7 @@ def predict(
     Parameters
     ----------
     model
-        The folder that `train` wrote.
+        The folder that `train` wrote, or a published signature: a table of genes and weights.
     expression
         The new patients' expression matrix.
     out
@@ -136,7 +136,7 @@ def validate(
     Parameters
     ----------
     model
-        The folder that `train` wrote.
+        The folder that `train` wrote, or a published signature: a table of genes and weights.
     expression
         Expression matrices, one for each cohort. One that cannot be used is left out.
     """
@@ -167,7 +167,8 @@ def compare(
         Expression matrices, one for each cohort.
     models
         Names parted by commas; `paper` and `controls` stand for several. By default, `ensemble`,
-        the paper's models and the shuffled graph. The baselines without genes always join.
+        the paper's models and the shuffled graph. The baselines without genes always join. A file
+        of genes and weights stands for that published signature.
     splits
         A number of balanced 80/20 splits, 10 unless told, or a file of splits. For a yes/no
         outcome, a number of folds.

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -107,11 +107,14 @@ class Comparison:
         A row for each fit, as in `scores.csv`.
     predictions : DataFrame
         A row for each fit and test patient, as in `predictions.csv`.
+    fits : dict of str to list of Fit
+        Each model's fits, in the order of `scores`.
     """
 
     studies: list[Study]
     scores: pd.DataFrame
     predictions: pd.DataFrame
+    fits: dict[str, list[Fit]] = field(default_factory=dict, repr=False)
 
     @property
     def _chief_measure(self) -> str:
@@ -215,7 +218,11 @@ class Runner:
         if not predicted:
             raise InputError(f"{studies[0].cohort.name}: Every fit failed. {tables[0][0]['error']}")
         scores = pd.DataFrame([row for row, _ in tables])
-        return Comparison(studies, scores, pd.concat(predicted, ignore_index=True))
+        by_model: dict[str, list[Fit]] = {}
+        for table in keys:
+            for (name, _), key in table.items():
+                by_model.setdefault(name, []).append(fits[key])
+        return Comparison(studies, scores, pd.concat(predicted, ignore_index=True), by_model)
 
     def _keys(self, study: Study) -> dict[tuple[str, int], str]:
         """For each model and split, a hash of everything that the fit depends on."""

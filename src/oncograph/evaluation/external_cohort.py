@@ -71,7 +71,7 @@ def _with_columns_of(model: Model, cohort: Cohort, asked: Sequence[str] | None) 
 
 
 def _why_no_probabilities(model: Model, cohort: Cohort) -> list[str]:
-    if not isinstance(model, SurvivalModel):
+    if not isinstance(model, SurvivalModel) or not model.was_trained:
         return []
     if not model.time_unit or not cohort.time_unit:
         whose = "cohort" if model.time_unit else "training patients"
@@ -136,7 +136,7 @@ def _fitted_here(cohort: Cohort) -> Model | None:
 def _chances(model: Model, X: pd.DataFrame, risk: Array, times: dict[float, float]) -> pd.DataFrame:
     """Of the event. `times` maps the cohort's times to the model's."""
     if not isinstance(model, SurvivalModel):
-        return pd.DataFrame({LABEL_HORIZON: risk}, X.index)
+        return pd.DataFrame({LABEL_HORIZON: risk if model.was_trained else np.nan}, X.index)
     if not model.knows_strata_of(X):
         return pd.DataFrame(np.nan, X.index, list(times))
     survival = model.survival_from_risk(X, risk, list(times.values()))
@@ -171,6 +171,8 @@ def _without_genes(
 def _accuracy(scored: ScoredCohort, horizon: float) -> dict[str, float]:
     model, cohort, risk = scored.model, scored.cohort, scored.scores.risk.to_numpy()
     outcome = cohort.outcome
+    if model.binary and not model.was_trained:
+        return score_labels(outcome, risk) | {"brier": np.nan}
     if not isinstance(model, SurvivalModel):
         return score_labels(outcome, risk) | {"observed_expected": cohort.events / risk.sum()}
     times = time_grid(outcome, horizon)

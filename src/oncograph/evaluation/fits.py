@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from oncograph.cohort.cohort import Cohort
@@ -39,6 +40,9 @@ class Fit:
     tuned: dict[str, Any] = field(default_factory=dict)
     seconds: float = np.nan
     error: str = ""
+    # Of a signature: its genes, and the test patients' risks at other sizes.
+    genes: list[str] = field(default_factory=list)
+    risks_by_size: dict[str, list[float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,12 @@ def _columns(cohort: Cohort, predicted: Predicted, horizon: float) -> dict[str, 
     return columns
 
 
+def _with_signature(fit: Fit, model: Any, test: pd.DataFrame) -> Fit:
+    if not is_ours(model) or (formula := model.signature()).empty:
+        return fit
+    return replace(fit, genes=formula.gene.tolist(), risks_by_size=model.trace_sizes(test))
+
+
 def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fit]:
     """Fit each model, and hand each fit to `keep` as soon as it is done."""
     split, outcome, work = task.split, cohort.outcome, SharedWork(screened=True)
@@ -99,7 +109,8 @@ def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fi
     fits = []
     for key, model in task.models.items():
         try:
-            fits.append(fit_one(key, _for_split(model, split)))
+            fresh = _for_split(model, split)
+            fits.append(_with_signature(fit_one(key, fresh), fresh, test))
         except Exception as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             fits.append(Fit(key, error=f"{kind}{error}"))

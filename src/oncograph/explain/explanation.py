@@ -104,6 +104,10 @@ def explain_model(
     """
     if not model.uses_genes:
         raise InputError("This model uses no genes, so there are none to explain. Train another.")
+    if not model.was_trained:
+        raise InputError("A published signature is its own explanation. Fit it first.")
+    # The tests must allow for every gene that the outcome could have put in a signature.
+    model = model.on_all_genes(X)
     permutations = checked_permutations(permutations)
     cores = jobs or joblib.cpu_count()
     with threads(jobs), ThreadPoolExecutor(1) as background:
@@ -114,6 +118,12 @@ def explain_model(
         sets = located(gene_sets or {}, names, model.gene_names, "gene sets")
         if outcome is None:
             permutations = 0
+        elif names != model.full_model.used_genes and patients.predictions.training_patient.any():
+            permutations = 0
+            notes.append(
+                "There are no p-values, since these patients' outcomes chose these genes. Give "
+                "their whole matrix, or other patients."
+            )
         unit, annotation = unit_scores(inputs.genes, patients.cohort), Annotation.of(names)
         graph, nearest = heats.gene_graph(model, unit, network, notes)
         tests = SetTests.of(unit, patients.confounders, outcome, model.binary, permutations, seed)

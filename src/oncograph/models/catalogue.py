@@ -16,6 +16,9 @@ CLASSES = {
     "ensemble-classifier": "oncograph.models.ensemble.binary.EnsembleClassifier",
     "signature": "oncograph.models.signature.models.Signature",
     "signature-classifier": "oncograph.models.signature.models.SignatureClassifier",
+    "lasso": "oncograph.models.signature.lasso.LassoCox",
+    "published": "oncograph.models.signature.published.PublishedSignature",
+    "published-classifier": "oncograph.models.signature.published.PublishedClassifier",
     "clinical": "oncograph.models.survival.clinical.ClinicalCox",
     "surv-gcnn": "oncograph.models.survival.surv_gcnn.SurvGCNN",
     "cox-ph": "oncograph.models.survival.cox_ph.CoxPH",
@@ -42,6 +45,7 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     NO_GENES: ("ensemble", {"gene_strength": 0}),
     "signature": ("signature", {}),
     "atlas": ("ensemble", {"atlas_only": True}),
+    "lasso": ("lasso", {}),
     "clinical": ("clinical", {}),
     "surv-gcnn": ("surv-gcnn", {}),
     **{

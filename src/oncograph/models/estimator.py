@@ -462,7 +462,9 @@ class Model(BaseEstimator):  # type: ignore[misc]
             A row sums to the patient's `gene_score`.
         """
         assessment = self._assessed(X, options)
-        inputs, genes = assessment.inputs, self.fitted_preprocessor.genes_
+        inputs, genes = assessment.inputs, self.used_genes
+        if not genes:
+            raise InputError("This model uses no genes.")
         parts = [assessment.model.attribute(block) for block in inputs.blocks()]
         return pd.DataFrame(np.vstack(parts), inputs.patients, genes)
 
@@ -474,11 +476,20 @@ class Model(BaseEstimator):  # type: ignore[misc]
         return self.preprocessor_.genes_ if self.preprocessor_ else []
 
     @property
+    def was_trained(self) -> bool:
+        """False for a published signature, which scores patients but gives no probabilities."""
+        return True
+
+    @property
     def full_model(self) -> "Model":
         """This model or, for a signature, the one of all the genes that it was chosen from.
 
         A test on the training patients needs its genes, since the outcome had no say in them.
         """
+        return self
+
+    def on_all_genes(self, X: pd.DataFrame | None = None) -> Self:
+        """The same scores. A signature reads all genes that it was chosen from, if `X` has them."""
         return self
 
     def signature(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from oncograph.evaluation.tuning import INNER_FOLDS, Tuning
 from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
 from oncograph.models.preprocessing.new_samples import HARMONISED
+from oncograph.models.signature.as_published import scaling_methods
 from oncograph.report.sections import Panel
 
 _INFORMATION_TEST = (
@@ -25,7 +26,7 @@ _INFORMATION_TEST = (
 _FIGURE_METHODS = {
     "effects": "The {scores}gene score, per SD, entered one {regression} model with the "
     "covariates, whose unknown values were set to the cohort's mean.",
-    "kaplan_meier": "Risk groups were cut at quantiles of the training patients' risk, and "
+    "kaplan_meier": "Risk groups were cut at quantiles of {whose} risk, and "
     "compared by the log-rank test.",
     "roc": "ROC curves{weighted} have intervals from each patient's influence on the AUC.",
     "calibration": "Calibration was assessed in groups of predicted risk, with Wilson's intervals"
@@ -39,17 +40,20 @@ _FIGURE_METHODS = {
 
 def model_credit(model: Model, name: str = "") -> str:
     """Which model this is, and what it was trained on."""
+    if not model.was_trained:
+        return f"The score is {model.describe()}."
     cohorts = [one for one in model.cohorts_ if one] or [model.cohort_name or ""]
     trained = f", trained on {listed(cohorts)}" if any(cohorts) else ""
     return f"Model {name or kind_of(model)}{trained}."
 
 
 def figure_methods(
-    panels: Mapping[str, Sequence[Panel]], binary: bool, scores: str = ""
+    panels: Mapping[str, Sequence[Panel]], binary: bool, scores: str = "", trained: bool = True
 ) -> list[str]:
     """A sentence for each kind of figure that was drawn. `scores` is a word for the scores."""
     words = {
         "scores": scores,
+        "whose": "the training patients'" if trained else "each cohort's own",
         "regression": "logistic" if binary else "Cox",
         "weighted": "" if binary else " are weighted by the inverse probability of censoring, and",
         "estimates": "" if binary else " around product-limit estimates",
@@ -121,25 +125,32 @@ def validation_methods(validation: Validation, panels: Mapping[str, Sequence[Pan
     pooled, names = table.iloc[-1], list(validation.cohorts)
     harmonised = [name for name in names if HARMONISED in validation.notes[name]]
     measure = "The AUROC" if model.binary else "Harrell's C"
+    unseen = ", none of whom it was trained on" if model.was_trained else ""
     sentences = [
-        model_credit(model),
+        *([model_credit(model)] if model.was_trained else []),
         *model.methods(),
         f"It was applied unchanged, with oncograph {version('oncograph')}, to {pooled.patients:,} "
         f"patients ({pooled.events:,} {'positive' if model.binary else 'events'}) of "
-        f"{listed(names)}, none of whom it was trained on.",
+        f"{listed(names)}{unseen}.",
     ]
     if harmonised:
         sentences.append(
             f"In {listed(harmonised)}, each gene's ranks were mapped onto its training values."
         )
     sentences.append(f"{measure} has intervals from the infinitesimal jackknife over patients.")
-    if table.gain.notna().any():
+    if not model.was_trained:
+        sentences += scaling_methods(validation.notes)
+        if table.gain.notna().any():
+            sentences.append(
+                "It was set against a model of each cohort's covariates, fitted there."
+            )
+    elif table.gain.notna().any():
         fitted_here = list(table.cohort[table.baseline == FITTED_HERE])
         but = f" or, in {listed(fitted_here)}, on that cohort itself" if fitted_here else ""
         sentences.append(
             f"It was set against a model without genes, fitted on the training patients{but}."
         )
-    sentences += figure_methods(panels, model.binary)
+    sentences += figure_methods(panels, model.binary, trained=model.was_trained)
     if len(names) > 1:
         sentences.append(
             "Cohorts were pooled by random-effects meta-analysis (REML), ratios on the log scale, "

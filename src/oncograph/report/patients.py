@@ -60,7 +60,7 @@ def write_patient_pages(
     `checks` has any of `training_patient` and `unlike_training`, for the patients of `X`.
     """
     addresses = {}
-    for patient in patients:
+    for patient in patients if model.was_trained else ():
         profile = profile_of(model, X, inputs, patient)
         name = _file_name(profile.patient, list(folder.glob("patients/*.html")))
         page, curve = Page(folder / "patients", f"{name}.html"), None

@@ -24,6 +24,7 @@ from oncograph.report.patients import example_patients, write_patient_pages
 from oncograph.report.plots.forest import plot_forest
 from oncograph.report.plots.nomogram import plot_nomogram
 from oncograph.report.sections import draw_panels
+from oncograph.report.signature import write_signature
 from oncograph.report.validation_verdict import validation_verdict
 from oncograph.report.verdict import verdict_in_words
 from oncograph.stats.concordance import Estimate
@@ -116,6 +117,7 @@ def write_training_report(report: TrainingReport, folder: Path) -> None:
         accuracy=page.plot("c_index", plot_forest, accuracies) if len(accuracies) else None,
         left_out=left_out.cohort_table(result.name) if left_out else None,
         panels=panels,
+        signature=write_signature(result, page),
         nomogram=page.plot("nomogram", plot_nomogram, nomogram) if len(nomogram) else None,
         patients=write_patient_pages(model, cohort.X, inputs, patients, folder, seen),
         covariates=covariate_summary(cohort),

@@ -65,7 +65,7 @@ def compare_binary(
     record = inputs.record(command, protocol.files, models=asked, **asdict(protocol) | asdict(run))
 
     result = Classification(settings.run_resumably([study], "Fitting"))
-    lead = next((name for name in names if name not in BASELINES), list(study.models)[-1])
+    lead = next((name for name in models if name not in BASELINES), list(study.models)[-1])
     verdict, paper = verdict_of(result, lead), None
     if as_paper:
         weights = models["dr-gcn"].gene_weights(cohort.genes, list(cohort.label_counts().index))

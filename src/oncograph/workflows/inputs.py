@@ -31,9 +31,19 @@ def comma_list(text: str) -> list[str]:
     return list(dict.fromkeys(word.strip() for word in text.split(",") if word.strip()))
 
 
+def names_a_file(model: str) -> bool:
+    """Whether it is a published signature. No model's own name has a dot or a folder."""
+    return bool(Path(model).suffix or Path(model).parent.name)
+
+
+def model_name(word: str) -> str:
+    return word if names_a_file(word) else word.lower()
+
+
 def model_list(text: str, groups: dict[str, list[str]]) -> list[str]:
     """The names in `--models`, with each group's name replaced by its models."""
-    return [name for word in comma_list(text.lower()) for name in groups.get(word, [word])]
+    words = dict.fromkeys(map(model_name, comma_list(text)))
+    return [name for word in words for name in groups.get(word, [word])]
 
 
 def outcome_options(data: Data) -> dict[str, Any]:
@@ -78,6 +88,7 @@ class Inputs:
     expression: list[Path]
     data: Data
     borrowed: dict[str, "Borrowed"] = field(default_factory=dict)
+    signatures: list[Path] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if not self.expression:
@@ -179,5 +190,5 @@ class Inputs:
     ) -> dict[str, Any]:
         data = self.data
         files = [*self.expression, *sidecars(self.expression, data), *data.files]
-        files += [*self.lenders.files, *more_files]
+        files += [*self.lenders.files, *self.signatures, *more_files]
         return run_record(command, files, expression=self.expression, **asdict(data), **arguments)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from oncograph.cohort.assembly import read_cohort
+from oncograph.cohort.assembly import is_binary, read_cohort
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.covariates import recognised_name
@@ -19,6 +20,8 @@ from oncograph.cohort.sources import Source
 from oncograph.errors import InputError, examples
 from oncograph.evaluation.external_cohort import require_same_kind
 from oncograph.models.estimator import Model
+from oncograph.models.saving.store import load_model, model_files
+from oncograph.models.signature.published import read_signature
 from oncograph.workflows.inputs import comma_list, outcome_options
 from oncograph.workflows.options import Data, NewSamples, ignored
 
@@ -27,6 +30,15 @@ HELD_BY_THE_MODEL = (
     *("network", "network_threshold", "network_degree", "gene_disease", "borrow"),
     *("genes", "strata", "group", "pool", "atlas", "cancer", "leave_out"),
 )
+
+
+def open_model(path: Path, data: Data) -> tuple[Model, list[Path]]:
+    """A saved model's folder or a published signature's file, and the files that were read."""
+    if not path.is_file() or path in model_files(path.parent):
+        return load_model(path), model_files(path)
+    table = read_gene_table(data.gene_table) if data.gene_table else None
+    binary = is_binary(data.endpoint, data.label)
+    return read_signature(path, binary=binary, gene_table=table), [path]
 
 
 def gene_table_for(model: Model, data: Data) -> GeneTable | None:

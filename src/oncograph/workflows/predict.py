@@ -24,7 +24,6 @@ from oncograph.io.results import check_free, results_folder, write_csv
 from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
 from oncograph.models.inputs import Assessment
-from oncograph.models.saving.store import load_model, model_files
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.workflows.console import say
 from oncograph.workflows.external import read_for_validation, show_validation
@@ -34,6 +33,7 @@ from oncograph.workflows.model_inputs import (
     HELD_BY_THE_MODEL,
     assess_options,
     names_outcome,
+    open_model,
     patients_for,
     with_cohort_named,
 )
@@ -113,6 +113,10 @@ def _assess(
 def _predictions(
     model: Model, X: pd.DataFrame, table: pd.DataFrame, times: list[float], ledger: Ledger
 ) -> pd.DataFrame:
+    if not model.was_trained:
+        if times:
+            ledger.notes.append("Ignored, since a published signature has no survival curve: --at.")
+        return table
     if not isinstance(model, SurvivalModel):
         ledger.notes.append(sampling_note(model.endpoint))
         if times:
@@ -146,7 +150,8 @@ def predict(
     overwrite: bool,
 ) -> None:
     check_free(out, "predict", overwrite)
-    model, ledger, source = load_model(folder), Ledger(), Source(expression, data.platform)
+    model, model_files = open_model(folder, data)
+    ledger, source = Ledger(), Source(expression, data.platform)
     check_horizon(model, figures.horizon)
     ledger.notes += ignored(data, HELD_BY_THE_MODEL, "the saved model holds all that it needs")
     X, assessment, scored = _assess(model, source, data, samples, ledger)
@@ -162,7 +167,7 @@ def predict(
     else:
         ledger.notes += ignored(figures, _FOR_A_VALIDATION, "there is no validation")
 
-    files = [*model_files(folder), expression, *sidecars([expression], data), *data.files]
+    files = [*model_files, expression, *sidecars([expression], data), *data.files]
     arguments = {"model": folder, "expression": expression, "at": times} | asdict(samples)
     record = run_record(
         "predict", files + samples.files, **arguments, **asdict(data), **asdict(figures)
@@ -180,7 +185,7 @@ def predict(
             _write_validation(validation, choices, pages, scratch)
     count = "1 patient" if len(X) == 1 else f"{len(X):,} patients"
     say(f"Scored {count}: {out / 'predictions.csv'}", ledger.lines())
-    if patients:
+    if pages:
         say(f"A page on what drives each risk: {out / 'patients'}")
     if validation:
         show_validation(validation, out)

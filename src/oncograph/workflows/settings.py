@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sklearn.base import clone
+
 from oncograph.cohort.cohort import Cohort
 from oncograph.errors import InputError, examples
 from oncograph.evaluation.comparison import Comparison, Progress, Runner, Study
@@ -15,8 +17,9 @@ from oncograph.io.results import UNFINISHED
 from oncograph.models.catalogue import make_model
 from oncograph.models.estimator import Model
 from oncograph.models.sharing import SharedWork
+from oncograph.models.signature.published import read_signature
 from oncograph.workflows.console import progress_bar
-from oncograph.workflows.inputs import Inputs
+from oncograph.workflows.inputs import Inputs, names_a_file
 from oncograph.workflows.options import Run, ignored
 
 # Parameters that have an option of their own.
@@ -24,6 +27,7 @@ _OPTIONS = (
     "atlas",
     "borrowed",
     "cancer",
+    "candidates",
     "cohort_name",
     "covariates",
     "endpoint",
@@ -35,6 +39,7 @@ _OPTIONS = (
     "gene_table",
     "time_unit",
     "units",
+    "weights",
 )
 
 
@@ -94,6 +99,14 @@ class Settings:
         asked = sorted(self._asked.items(), key=lambda item: item[0])  # one model's come last
         return {key: value for (model, key), value in asked if model in ("", name)}
 
+    def _published(self, path: Path, cohort: Cohort) -> Model:
+        self.inputs.signatures.append(path)
+        model = read_signature(path, binary=cohort.binary, gene_table=self.inputs.gene_table)
+        offered = self.offered(cohort) | self._set(path.name)
+        unfitted: Model = clone(model)
+        unfitted.set_params(**{name: offered[name] for name in offered if model.takes(name)})
+        return unfitted
+
     def models(
         self,
         names: list[str],
@@ -101,12 +114,14 @@ class Settings:
         recipe: Callable[[str], dict[str, Any]] = lambda name: {},
     ) -> dict[str, Model]:
         """Models by name. `--set` overrides the `recipe`, and must fit at least one of them."""
-        models = {
-            name: make_model(
-                name, cohort.binary, **self.offered(cohort) | recipe(name) | self._set(name)
-            )
-            for name in names
-        }
+        models = {}
+        for name in names:
+            if not names_a_file(name):
+                parameters = self.offered(cohort) | recipe(name) | self._set(name)
+                models[name] = make_model(name, cohort.binary, **parameters)
+            else:
+                is_unique = [Path(other).name for other in names].count(Path(name).name) == 1
+                models[Path(name).name if is_unique else name] = self._published(Path(name), cohort)
         for (target, parameter), value in self._asked.items():
             own = [model.get_params() for name, model in models.items() if target in ("", name)]
             if not any(parameter in taken and taken[parameter] == value for taken in own):

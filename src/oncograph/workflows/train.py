@@ -27,9 +27,10 @@ from oncograph.workflows.binary import show_classification, write_classification
 from oncograph.workflows.console import progress_bar, say, show_failures, show_table
 from oncograph.workflows.external import ExternalCohorts, show_left_out, show_validation
 from oncograph.workflows.figures import choices_for, chosen_patients
-from oncograph.workflows.inputs import Inputs
+from oncograph.workflows.inputs import Inputs, model_name
 from oncograph.workflows.options import Data, Figures, NewSamples, Run, Training
 from oncograph.workflows.settings import Settings
+from oncograph.workflows.signature import choose_among_shared_genes
 
 
 def train(
@@ -132,10 +133,10 @@ def _train_one(
     figures: Figures,
     simulation: Simulation | None = None,
 ) -> None:
-    name, settings = (options.model or DEFAULT_MODEL).lower(), Settings(inputs, run)
+    asked, settings = options.model or DEFAULT_MODEL, Settings(inputs, run)
     with progress_bar("Reading"):
         cohort = inputs.cohort(inputs.expression)
-    model = settings.models([name], cohort)[name]
+    ((name, model),) = settings.models([model_name(asked)], cohort).items()
     notes = cohort.describe() + settings.unused_options([model])
     if cohort.covariates and not model.covariates:
         notes.append(f"{name} leaves the covariates out.")
@@ -145,6 +146,9 @@ def _train_one(
     choices, patients = choices_for(figures, [cohort]), chosen_patients(figures, cohort.X.index)
     external = _read_validation_cohorts(model, options.validate, inputs.data)
     model.keep_out(list(external.cohorts.values()))
+    for note in choose_among_shared_genes(model, cohort, external.cohorts):
+        notes.append(note)
+        say(note)
     arguments = asdict(replace(options, model=name)) | asdict(figures) | asdict(run)
     record = inputs.record("train", external.files, **arguments)
 

@@ -7,13 +7,12 @@ from oncograph.cohort.sources import Source, cohort_name
 from oncograph.errors import InputError, examples
 from oncograph.evaluation.external import check_horizon, require_a_cohort, validation_of
 from oncograph.io.results import check_free, results_folder
-from oncograph.models.saving.store import load_model, model_files
 from oncograph.report.external import write_validation
 from oncograph.workflows.console import progress_bar, say
 from oncograph.workflows.external import ExternalCohorts, show_validation
 from oncograph.workflows.figures import choices_for, chosen_patients
 from oncograph.workflows.inputs import Inputs, run_record
-from oncograph.workflows.model_inputs import HELD_BY_THE_MODEL
+from oncograph.workflows.model_inputs import HELD_BY_THE_MODEL, open_model
 from oncograph.workflows.options import Data, Figures, Job, NewSamples, ignored
 
 
@@ -36,7 +35,8 @@ def validate(
     job: Job,
 ) -> None:
     check_free(job.out, "validate", job.overwrite)
-    model, expression = load_model(folder), Inputs(expression, data).expression
+    model, model_files = open_model(folder, data)
+    expression = Inputs(expression, data).expression
     check_horizon(model, figures.horizon)
     if samples.reference and len(expression) > 1:
         raise InputError("A --reference stands for one platform. Validate one cohort with it.")
@@ -60,7 +60,7 @@ def validate(
     validation = validation_of(model, external.scored, external.failures, figures.horizon, job.seed)
 
     arguments = asdict(data) | asdict(samples) | asdict(figures) | asdict(job)
-    files = [*model_files(folder), *external.files, *data.files, *samples.files]
+    files = [*model_files, *external.files, *data.files, *samples.files]
     record = run_record("validate", files, model=folder, expression=expression, **arguments)
     record |= {"notes": validation.notes, "left_out": validation.failures}
     with results_folder(job.out, record, job.overwrite) as scratch:

@@ -40,6 +40,11 @@ class Placement:
     resemblance: Array
 
 
+def check_harmonise(harmonise: Harmonise, has_reference: bool) -> None:
+    if harmonise not in ("auto", "yes", "no") or (has_reference and harmonise == "no"):
+        raise InputError("harmonise takes auto, yes or no, and a reference needs auto or yes.")
+
+
 def _compare(scaler: GeneScaler, logs: Array) -> Likeness | None:
     return scaler.profile.compare(logs) if scaler.profile else None
 

@@ -12,6 +12,7 @@ from oncograph.models.preprocessing.harmonising import (
     LEAST_COHORT,
     Harmonise,
     Placement,
+    check_harmonise,
     place,
     place_by_reference,
     read_as_measured,
@@ -99,8 +100,7 @@ def scale_new_samples(
     reference: pd.DataFrame | None,
 ) -> ScaledSamples:
     """The arguments after `cohort` are those of `Model.assess`."""
-    if harmonise not in ("auto", "yes", "no") or (reference is not None and harmonise == "no"):
-        raise InputError("harmonise takes auto, yes or no, and a reference needs auto or yes.")
+    check_harmonise(harmonise, reference is not None)
     absent = require_weight_by_cohort(preprocessor, X, cohort)
     if reference is not None:
         with about("The reference"):

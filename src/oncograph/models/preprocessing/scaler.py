@@ -23,7 +23,7 @@ _CACHED = 100_000
 _SCORES = ndtri((np.arange(2 * _KNOTS - 1) / 2 + 0.5) / _KNOTS).astype(np.float32)
 
 
-def _log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
+def log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
     if units not in UNLOGGED:
         return values
     if not could_be_unlogged(values):
@@ -103,7 +103,7 @@ class GeneScaler:
         library = np.nansum(values, axis=0, dtype=float) if scale == "counts" else None
         mean, sd = np.hstack(
             [
-                _mean_and_sd(_log_scale(values[start : start + _BLOCK], scale, library))
+                _mean_and_sd(log_scale(values[start : start + _BLOCK], scale, library))
                 for start in range(0, len(values), _BLOCK)
             ]
         )
@@ -118,7 +118,7 @@ class GeneScaler:
         if library is not None:
             share = np.nanmean(values / np.maximum(library, 1), axis=1)
             library = _library_size(values, share)
-        logs = _log_scale(values, scale, library)
+        logs = log_scale(values, scale, library)
         ordered = np.vstack(
             [_order_statistics(logs[n : n + _BLOCK]) for n in range(0, len(logs), _BLOCK)]
         )
@@ -186,7 +186,7 @@ class GeneScaler:
         library = None
         if units == "counts" and self.library_share is not None:
             library = _library_size(values, self.library_share)
-        return _log_scale(values, units, library)
+        return log_scale(values, units, library)
 
     def scale(self, logs: Array, scaling: Scaling) -> Array:
         """Complete float32 inputs, less the `typical` ones. A missing value counts as typical."""

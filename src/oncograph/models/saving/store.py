@@ -25,6 +25,8 @@ def _checksum(content: dict[str, Any]) -> str:
 
 def write_model(model: Model, folder: Path) -> None:
     check_is_fitted(model)
+    if not model.was_trained:
+        raise InputError("A published signature needs no saving: its file is all there is to it.")
     arrays: dict[str, Array] = {}
     content = pack_model(model, arrays)
     (folder / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))

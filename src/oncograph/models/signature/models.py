@@ -1,5 +1,6 @@
 """A short gene signature that imitates the ensemble."""
 
+from collections.abc import Sequence
 from dataclasses import field, replace
 from typing import Any, ClassVar
 
@@ -15,27 +16,29 @@ from oncograph.models.estimator import Model
 from oncograph.models.inputs import ModelInputs, Training
 from oncograph.models.parameters import Ranges, estimator
 from oncograph.models.preprocessing.genes import GenePreprocessor
-from oncograph.models.preprocessing.limiting import limited, standardised
+from oncograph.models.preprocessing.limiting import listed_places, standardised
 from oncograph.models.sharing import SharedWork
-from oncograph.models.signature.formula import formula_table
+from oncograph.models.signature.formula import SIZE_RANGE, FormulaMixin
 from oncograph.models.signature.selection import CANDIDATES, GenePath, best_candidates, imitate
 from oncograph.models.survival.base import SurvivalModel
 from oncograph.stats.outcome import Array
 
-SIZE_RANGE: Ranges = {"size": (1, 500)}
 # The sizes that cross-validation tests beside the model's own.
 TRACED_SIZES = (1, 2, 3, 5, 10, 15, 20, 30, 50)
 ALL_GENES = "all"
 
 
 @estimator
-class SignatureMixin(Model):
+class SignatureMixin(FormulaMixin):
     """A few genes that imitate an ensemble's gene score, beside that ensemble's clinical part.
 
     Parameters
     ----------
     size : int
         The most genes in the signature.
+    candidates : list of str, optional
+        Choose only among these genes, such as those of another platform. Unlike `gene_list`, it
+        lets the ensemble learn from all.
 
     Attributes
     ----------
@@ -46,17 +49,17 @@ class SignatureMixin(Model):
     """
 
     size: int = 20
+    candidates: Sequence[str] | None = None
 
     ensemble_: Model = field(init=False)
     path_: GenePath = field(init=False)
 
     ensemble_class: ClassVar[type[Model]]
-    search_space: ClassVar[Ranges] = {}
 
     def _ensemble(self) -> Model:
-        """Unfitted, with each of this model's parameters but its size."""
+        """Unfitted, with each of this model's parameters that it takes."""
         parameters = self.get_params(deep=False)
-        del parameters["size"]
+        del parameters["size"], parameters["candidates"]
         return self.ensemble_class(**parameters)
 
     def without_genes(self) -> Model:
@@ -79,20 +82,18 @@ class SignatureMixin(Model):
     def _with_genes(self, training: Training) -> tuple[GenePreprocessor, Training]:
         # The ensemble takes ranks, while a formula needs the candidates' log values.
         ranking, ranked = super()._with_genes(training)  # the ensemble's, as shared work
-        inputs, X = ranked.inputs, training.X
-        score = self.ensemble_._gene_score(inputs)
-        if not np.ptp(score):
-            raise FitError("The genes gave every patient the same score, so none can be chosen.")
-        cohort = pd.Categorical.from_codes(inputs.cohort, self.cohorts_)
-        candidates = best_candidates(inputs.genes, score)
-        genes = standardised(ranking, candidates).transform(X, cohort)
-        path = imitate(genes, score, ranking.reliability[candidates], max(self.size, *TRACED_SIZES))
-        self.path_ = replace(path, places=candidates[path.places])
-
-        chosen = np.sort(path.first(self.size)[0])
-        own = limited(ranking.changed(scaling="standard"), candidates[chosen], X, cohort)
-        inputs = replace(inputs, genes=genes[:, chosen])
-        return own.changed(weights_=self.gene_effects), replace(training, inputs=inputs)
+        score, effects = self.ensemble_._gene_score(ranked.inputs), self.ensemble_.gene_effects
+        if self.candidates is not None:
+            allowed = listed_places(ranking, self.candidates, self.gene_names)
+            effects = effects * np.isin(np.arange(len(effects)), allowed)
+        if not (np.ptp(score) and effects.any()):
+            raise FitError("No gene has any weight in the full model, so none can be chosen.")
+        places = best_candidates(effects)
+        cohort = pd.Categorical.from_codes(ranked.inputs.cohort, self.cohorts_)
+        genes = standardised(ranking, places).transform(training.X, cohort)
+        path = imitate(genes, score, effects[places], max(self.size, *TRACED_SIZES))
+        self.path_ = replace(path, places=places[path.places])
+        return self._keeping(ranking, *self.path_.first(self.size), training)
 
     def _fit(self, training: Training) -> None:
         """Choosing the genes was the whole fit."""
@@ -101,9 +102,8 @@ class SignatureMixin(Model):
         return self.ensemble_._clinical_score(inputs)
 
     @property
-    def gene_effects(self) -> Array:
-        places, coefficients = self.path_.first(self.size)
-        return coefficients[np.argsort(places)]
+    def _chosen_from(self) -> GenePreprocessor:
+        return self.ensemble_.fitted_preprocessor
 
     @property
     def full_model(self) -> Model:
@@ -116,19 +116,9 @@ class SignatureMixin(Model):
     def _fitted_atlas(self, training: Training) -> AtlasPrior | None:
         return self.ensemble_.atlas_
 
-    def prior_score(self, inputs: ModelInputs) -> None:
-        """The atlas's score needs the genes of `full_model`."""
-
-    def signature(self) -> pd.DataFrame:
-        """The formula: `gene_score` is the sum of coefficient x (log expression - centre) / scale.
-
-        Returns
-        -------
-        DataFrame
-            The columns `gene`, `coefficient`, `centre` and `scale`, with the heaviest gene first.
-            Pooled cohorts also each have their own `centre_NAME` and `scale_NAME`.
-        """
-        return formula_table(self.fitted_preprocessor, self.gene_effects, self.cohorts_)
+    def prior_score(self, inputs: ModelInputs) -> Array | None:
+        """The atlas's score takes all genes, as `on_all_genes()` has them."""
+        return super().prior_score(inputs) if self.used_genes == self.ensemble_.used_genes else None
 
     def trace_sizes(self, X: pd.DataFrame) -> dict[str, list[float]]:
         inputs, places = self.ensemble_.held_out_inputs(X), np.sort(self.path_.places)
@@ -142,17 +132,14 @@ class SignatureMixin(Model):
         clinical = self._clinical_score(inputs)
         return {size: (clinical + score).tolist() for size, score in scores.items()}
 
-    def methods(self) -> list[str]:
-        # The genes are filtered and ranked for the ensemble, before any is chosen.
-        return [self.ensemble_.fitted_preprocessor.describe(), *super().methods()[1:]]
-
     def _fitting_details(self) -> list[str]:
-        candidates = min(CANDIDATES, len(self.ensemble_.used_genes))
+        among = "" if self.candidates is None else ", among those that other cohorts have too"
         return [
             *self.ensemble_._fitting_details(),
-            f"Of the {candidates:,} genes that went best with that score, {len(self.used_genes)} "
-            "were chosen by forward ridge regression of the score on their standardised log "
-            "values. Any covariates kept their coefficients in the full model.",
+            f"The candidates were up to {CANDIDATES:,} genes with the largest effects in the full "
+            f"model{among}. Forward ridge regression of its gene score on their standardised log "
+            f"values chose {len(self.used_genes)}, with each gene's ridge inversely proportional "
+            "to its effect. Any covariates kept their coefficients in the full model.",
         ]
 
 

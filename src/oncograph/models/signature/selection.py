@@ -8,9 +8,9 @@ from scipy.linalg import solve_triangular
 from oncograph.stats.outcome import Array
 
 CANDIDATES = 1000
-# As a share of a gene's own variance. It spreads the weight over genes that say the same, so that
-# the noise of any one matters less on another platform.
-RIDGE = 0.5
+# The ridge of the gene with the 50th largest effect, as a multiple of a gene's own variance. It
+# spreads the weight over genes that say the same, so that the noise of any one matters less.
+_RIDGE, _REFERENCE_RANK = 1.0, 50
 
 
 @dataclass(frozen=True)
@@ -53,16 +53,21 @@ def greedy_ridge(x: Array, target: Array, penalties: Array, steps: int) -> GeneP
     return GenePath(places, np.cumsum(inverse * gains, axis=1))
 
 
-def best_candidates(genes: Array, score: Array) -> Array:
-    """The rising places of the (patients, genes) columns that go best with the score."""
-    agreement = np.abs((score - score.mean()).astype(np.float32) @ genes)
-    return np.sort(np.argsort(-agreement, kind="stable")[:CANDIDATES])
+def best_candidates(effects: Array) -> Array:
+    """The rising places of the genes with the largest effects in the full model."""
+    count = min(CANDIDATES, np.count_nonzero(effects))
+    return np.sort(np.argsort(-np.abs(effects), kind="stable")[:count])
 
 
-def imitate(genes: Array, score: Array, reliability: Array, steps: int) -> GenePath:
-    """From standardised (patients, genes) values, and the score that they are to imitate."""
-    x, score = genes.astype(float), score - score.mean()
-    path = greedy_ridge(x, score, np.full(x.shape[1], RIDGE * len(x)), steps)
+def imitate(genes: Array, score: Array, effects: Array, steps: int) -> GenePath:
+    """From standardised (patients, genes) values, the full model's score, and its effects.
+
+    Among a hundred patients many genes follow the score by chance. A gene's ridge is therefore
+    the lighter, the more the full model itself leans on it.
+    """
+    x, score, sizes = genes.astype(float), score - score.mean(), np.abs(effects)
+    reference = np.sort(sizes)[-min(_REFERENCE_RANK, len(sizes))]
+    path = greedy_ridge(x, score, len(x) * np.maximum(_RIDGE * reference / sizes, 1e-3), steps)
     # The ridge also shrinks the whole score, which would draw the patients' risks together.
     fitted = x[:, path.places] @ path.coefficients
     stretch = score @ fitted / np.maximum((fitted**2).sum(axis=0), 1e-300)

@@ -30,7 +30,8 @@ def read(text, folder):
         "gene,coefficient\nTP53,0.5\nEGFR,-0.25\n",
         "TP53\t0.5\nEGFR\t-0.25\n",
         "Symbol;Weight\nTP53;0,5\nEGFR;-0,25\n",
-        "No,Gene,Description,Cox coef.,HR,se(coef),p\n1,TP53,a,0.5,1.6,1,0.1\n2,EGFR,b,\u22120.25,0.8,1,0.2\n",
+        "No,Gene,Description,Cox coef.,HR,se(coef),p\n"
+        "1,TP53,a,0.5,1.6,1,0.1\n2,EGFR,b,\u22120.25,0.8,1,0.2\n",
         f"gene,Hazard ratio,p\nTP53,{np.exp(0.5)},0.1\nEGFR,{np.exp(-0.25)},0.2\n",
         '"","s0"\n"(Intercept)",3\n"TP53",0.5\n"MKI67",.\n"ESR1",0\n"EGFR",-0.25\n',
         "entrez,beta\n7157,0.5\n1956,-0.25\n",
@@ -45,7 +46,7 @@ def test_tables_as_papers_and_r_give_them(text, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("TP53\nEGFR\n", "columns `gene` and `coefficient`"),
+        ("TP53\nEGFR\n", "table of genes and weights"),
         ("gene,p\nTP53,0.5\nEGFR,0.1\n", "holds the weights"),
         ("gene,coef_os,coef_dfs\nTP53,1,2\nEGFR,3,4\n", "holds the weights"),
         ("gene,coef\nTP53,1\nEGFR,\n", "no usable number for 'EGFR'"),

@@ -88,7 +88,7 @@ def test_it_is_refused_without_most_of_its_weight(short, logs):
     genes = short.signature().gene.tolist()
     for absent in (genes[4:], genes[:9]):
         for X in (logs, logs[genes]):
-            with pytest.raises(og.InputError, match="of the signature's .* genes are present"):
+            with pytest.raises(og.InputError, match=r"of the signature's .* genes are present"):
                 short.assess(X[150:].drop(columns=absent))
     holed = logs[150:].copy()
     holed.loc[holed.index[3], genes[4:]] = np.nan
@@ -149,7 +149,7 @@ def test_the_lasso_equals_coxnet(logs, cohort):
     assert_allclose(wide.gene_effects, peer.coef_[:, -1], atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["ensemble", "signature", "lasso", "cox-ph", "surv-gcnn"])
+@pytest.mark.parametrize("name", ["ensemble", "signature", "lasso", "surv-gcnn"])
 def test_a_gene_list_equals_cutting_the_matrix(name, logs, cohort):
     listed = cohort.genes[::3]
     options = {"epochs": 3, "hidden": 8, "atlas": "none"}

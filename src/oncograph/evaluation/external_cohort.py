@@ -172,7 +172,7 @@ def _accuracy(scored: ScoredCohort, horizon: float) -> dict[str, float]:
     model, cohort, risk = scored.model, scored.cohort, scored.scores.risk.to_numpy()
     outcome = cohort.outcome
     if model.binary and not model.was_trained:
-        return score_labels(outcome, risk) | {"brier": np.nan}
+        return score_labels(outcome, risk) | {"brier": np.nan, "observed_expected": np.nan}
     if not isinstance(model, SurvivalModel):
         return score_labels(outcome, risk) | {"observed_expected": cohort.events / risk.sum()}
     times = time_grid(outcome, horizon)

@@ -222,7 +222,10 @@ def read_signature(
     if isinstance(source, pd.DataFrame):
         name, table = "a table", text_table(source)
     else:
-        name, table = Path(source).name, read_table(Path(source))
+        try:
+            name, table = Path(source).name, read_table(Path(source))
+        except InputError as error:
+            raise InputError(f"{error} A signature is a table of genes and weights.") from error
     with about("The signature" if isinstance(source, pd.DataFrame) else source):
         weights = gene_weights(name, table, gene_table or shipped_table())
     kind = PublishedClassifier if binary else PublishedSignature

@@ -238,14 +238,15 @@ def test_the_command_needs_no_outcomes(run, trained, data, simulation, tmp_path)
     assert set(nx.read_graphml(tmp_path / "out/modules_importance.graphml")) == set(modules.gene)
 
 
-def test_a_signature_is_not_tested_on_the_patients_who_chose_its_genes():
+def test_a_signature_is_tested_among_all_the_genes_that_it_was_chosen_from():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(8, 1, (120, 300)), columns=[f"G{n}" for n in range(300)])
     y = og.survival_outcome(rng.exponential(size=120), np.ones(120))
     model = og.Signature().fit(X[:60], y[:60])
-    own, other = (og.explain_model(model, X[r], y[r], permutations=0) for r in np.s_[:60, 60:])
-    assert len(own.genes) == 300
-    assert set(other.genes.gene) == set(model.signature().gene)
+    genes = og.explain_model(model, X[:60], y[:60], permutations=99).genes
+    assert len(genes) == 300
+    assert set(genes.gene[genes.importance != 0]) == set(model.signature().gene)
+    assert genes.p.min() > 0.05
 
 
 def test_the_atlas_moves_importances_and_no_p_value(real):

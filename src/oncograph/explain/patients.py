@@ -38,11 +38,6 @@ def _outcome(model: Model, X: pd.DataFrame, y: Array | None, notes: list[str]) -
     return outcome
 
 
-_CHOSEN_GENES = (
-    "The signature's genes were chosen on these patients, so tests of them alone would flatter. "
-    "This explains the model of all genes that it was drawn from. To explain the signature itself, "
-    "give other patients."
-)
 _ATLAS_SAW = (
     "The model's atlas holds these patients and cannot be changed after the fit, so it is not "
     "shown as other studies."
@@ -80,9 +75,6 @@ class Patients:
         assessment, notes = model.assess(X, **options), list[str]()
         outcome, trained = _outcome(model, X, y, notes), assessment.table.training_patient
         explained, evidence = assessment.model, pd.Series(dtype=float)
-        if outcome is not None and trained.any() and model.full_model is not model:
-            explained = model.full_model
-            notes.append(_CHOSEN_GENES)
         try:
             # Outcomes tell a study of the atlas more surely than expression alone.
             if outcome is not None and not trained.all():

@@ -65,13 +65,14 @@ def test_each_cohort_has_a_row_and_a_bad_one_is_only_left_out(validated):
     assert table.index.tolist() == ["same", "array", "bare", "pooled"]
     assert table.patients.tolist() == [120, 120, 120, 360]
     assert table.adjusted_for[:2].tolist() == ["age, sex, stage", "age, sex"]
-    assert table.c_no_genes.notna().tolist() == [True, True, False, True]
+    assert table.c_no_genes.notna().tolist() == [True, True, False, False]
     assert table.genes_add.all()
     assert (table.random_sets_beaten[:3] > 0.5).all()
     assert table.horizon["array"] == pytest.approx(table.horizon["same"] / 365 * 12)
     assert list(json.loads((validated / "run.json").read_text())["left_out"]) == ["broken"]
     page = (validated / "report.html").read_text()
     assert "broken was left out" in page
+    assert "The genes add to the covariates in same and array" in page
     assert "Model ensemble, trained on training." in page
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from oncograph.errors import listed
+from oncograph.evaluation.evidence.cohorts import with_pooled_row
 from oncograph.evaluation.evidence.effects import ratio_name
 from oncograph.evaluation.external import Validation
 from oncograph.evaluation.external_cohort import SAVED
@@ -14,31 +15,47 @@ from oncograph.report.page import interval, number, ratio
 _MISCALIBRATED = 1.5
 
 
-def _genes(pooled: pd.Series, cohorts: pd.DataFrame, binary: bool) -> str:
-    value, adjusted = pooled[ratio_name(binary)], cohorts.adjusted_for != ""
-    if np.isnan(value):
-        return "The model uses no genes."
+def _genes(cohorts: pd.DataFrame, binary: bool, where: str) -> str:
+    pooled, adjusted = with_pooled_row(cohorts, binary).iloc[-1], (cohorts.adjusted_for != "").all()
     if pooled.ratio_high < 1:
         found = "The gene score points the wrong way"
-    elif adjusted.any():
-        found = f"The genes {'add' if pooled.genes_add else 'add nothing clear'} to the covariates"
-    else:
+    elif adjusted:
         found = (
-            f"The genes {'predict' if pooled.genes_add else 'do not clearly predict'} the outcome"
+            f"The genes {'add' if pooled.ratio_low > 1 else 'add nothing clear'} to the covariates"
         )
-    where, kind = f"in {cohorts.cohort.iloc[0]}", ["adjusted"] if adjusted.any() else []
-    if len(cohorts) > 1:
-        where, kind = f"in these {len(cohorts)} cohorts", ["pooled", *kind]
-    name = " ".join([*kind, ratio_name(binary).replace("_", " ")])
-    words = (
-        f"{found} {where}: the {name} for one SD of the gene score is {ratio(value)} "
-        f"(95% interval {ratio(pooled.ratio_low)} to {ratio(pooled.ratio_high)})."
+    else:
+        found = f"The genes {'predict' if pooled.ratio_low > 1 else 'do not clearly predict'} the outcome"
+    name = ratio_name(binary).replace("_", " ")
+    name = f"adjusted {name}" if adjusted else name
+    name = f"pooled {name}" if len(cohorts) > 1 else name
+    return (
+        f"{found} in {where}: the {name} for one SD of the gene score is "
+        f"{ratio(pooled[ratio_name(binary)])} (95% interval {ratio(pooled.ratio_low)} to "
+        f"{ratio(pooled.ratio_high)})."
     )
-    if not adjusted.any():
-        return f"{words} Without covariates, this does not say whether they add to age and stage."
-    if not adjusted.all():
-        return f"{words} There are no covariates in {listed(list(cohorts.cohort[~adjusted]))}."
-    return words
+
+
+def _all_of(cohorts: pd.DataFrame) -> str:
+    return f"these {len(cohorts)} cohorts" if len(cohorts) > 1 else str(cohorts.cohort.iloc[0])
+
+
+def _what_genes_add(cohorts: pd.DataFrame, binary: bool) -> list[str]:
+    """Only cohorts with covariates can say whether the genes add to them."""
+    if cohorts.p.isna().all():
+        return ["The model has no gene score to test."]
+    overall, adjusted = (
+        _genes(cohorts, binary, _all_of(cohorts)),
+        cohorts[cohorts.adjusted_for != ""],
+    )
+    if adjusted.empty:
+        return [overall, "Without covariates, this does not say whether they add to age and stage."]
+    if len(adjusted) == len(cohorts):
+        return [overall]
+    return [
+        _genes(adjusted, binary, listed(list(adjusted.cohort))),
+        "The other cohorts have no covariates.",
+        overall,
+    ]
 
 
 def _accuracy(pooled: pd.Series, cohorts: pd.DataFrame, binary: bool) -> str:
@@ -54,8 +71,15 @@ def _accuracy(pooled: pd.Series, cohorts: pd.DataFrame, binary: bool) -> str:
     else:
         found = "does not predict clearly better" if pooled.gain > 0 else "predicts no better"
     change = interval(pooled.gain, pooled.gain_low, pooled.gain_high, "+")
-    against = f", against {number(pooled.c_no_genes)}" if cohorts.c_no_genes.notna().all() else ""
-    return f"The model {found} than the covariates alone: {own}{against}, a change of {change}."
+    if cohorts.gain.isna().any():
+        return (
+            f"Over all, {own}. Where there are covariates, the model {found} than they do alone: "
+            f"the {name} changes by {change}."
+        )
+    return (
+        f"The model {found} than the covariates alone: {own}, against "
+        f"{number(pooled.c_no_genes)}, a change of {change}."
+    )
 
 
 def _stronger_covariates(validation: Validation, cohorts: pd.DataFrame) -> list[str]:
@@ -86,7 +110,7 @@ def validation_verdict(validation: Validation) -> str:
     informative = min(pooled.events, pooled.patients - pooled.events) if binary else pooled.events
     if informative < LEAST_EVENTS or np.isnan(pooled.c_index):
         return "There are too few comparable events here to tell how well the model predicts."
-    sentences = [_genes(pooled, cohorts, binary), _accuracy(pooled, cohorts, binary)]
+    sentences = [*_what_genes_add(cohorts, binary), _accuracy(pooled, cohorts, binary)]
     if pooled.ratio_heterogeneity_p < 0.05:
         sentences.append("The genes' effect differs between cohorts by more than chance.")
     sentences += _stronger_covariates(validation, cohorts)

@@ -74,6 +74,12 @@ def with_pooled_row(rows: pd.DataFrame, binary: bool) -> pd.DataFrame:
         **_concordances(own, gain),
         **_ratio(value, low, high, ratio.p, binary),
     }
+    adjusted = rows[rows.adjusted_for != ""]
+    if 0 < len(adjusted) < len(rows):
+        # Cohorts without covariates cannot say whether the genes add to any.
+        pooled["genes_add"] = with_pooled_row(adjusted, binary).genes_add.iloc[-1]
+    if rows.gain.isna().any():
+        pooled["c_no_genes"] = np.nan
     for prefix, one in {"c": own, "ratio": ratio}.items():
         rows = rows.assign(**{f"{prefix}_weight": one.weights})
         for name in ("tau_squared", "i_squared", "heterogeneity_p"):

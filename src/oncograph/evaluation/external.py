@@ -37,6 +37,8 @@ class Validation:
         What was converted, harmonised or left out in each cohort.
     failures : dict of str to str
         Why a cohort could not be used.
+    taken_out_of_atlas : list of str
+        The studies of the model's atlas that hold these patients, who were scored without them.
     """
 
     model: Model
@@ -45,6 +47,7 @@ class Validation:
     random_sets: dict[str, pd.DataFrame]
     notes: dict[str, list[str]]
     failures: dict[str, str]
+    taken_out_of_atlas: list[str]
 
     def __repr__(self) -> str:
         return str(self.summary().round(3))
@@ -140,7 +143,9 @@ def validation_of(
         rows.append(row)
     table = with_pooled_row(pd.DataFrame(rows), model.binary)
     notes = {name: one.notes for name, one in scored.items()}
-    return Validation(model, table, cohorts, random_sets, notes, dict(failures))
+    atlases = [one.model.atlas_ for one in scored.values() if one.model.atlas_]
+    taken_out = list(dict.fromkeys(study for atlas in atlases for study in atlas.taken_out))
+    return Validation(model, table, cohorts, random_sets, notes, dict(failures), taken_out)
 
 
 def _named(cohorts: Cohort | Sequence[Cohort] | Mapping[str, Cohort]) -> Mapping[str, Cohort]:

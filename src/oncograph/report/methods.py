@@ -16,6 +16,9 @@ from oncograph.models.preprocessing.new_samples import HARMONISED
 from oncograph.models.signature.as_published import scaling_methods
 from oncograph.report.sections import Panel
 
+_ONE_SAMPLE = (
+    "Each patient gave one tumour sample, and those without a usable outcome were left out."
+)
 _INFORMATION_TEST = (
     "Whether the genes carry information beyond the covariates was tested by permuting the "
     "residuals of a model of the covariates alone, against the best of three score statistics: "
@@ -92,7 +95,7 @@ def training_methods(
     cohort: Cohort, model: Model, held_out: HeldOut | None, tuning: Tuning | None
 ) -> str:
     """For a fitted model."""
-    sentences = [_opening(cohort), *model.methods()]
+    sentences = [_opening(cohort), _ONE_SAMPLE, *model.methods()]
     if tuning and model.search_space:
         sentences.append(_tuned(tuning))
     if model.uses_genes:
@@ -103,6 +106,8 @@ def training_methods(
         sentences.append(
             _measured(cohort, f"{kind} {held_out.folds}-fold cross-validation{repeats}")
         )
+    if not cohort.binary:
+        sentences.append("Proportional hazards were tested on Schoenfeld residuals.")
     return " ".join(sentences)
 
 
@@ -129,10 +134,15 @@ def validation_methods(validation: Validation, panels: Mapping[str, Sequence[Pan
     sentences = [
         *([model_credit(model)] if model.was_trained else []),
         *model.methods(),
-        f"It was applied unchanged, with oncograph {version('oncograph')}, to {pooled.patients:,} "
+        f"It was applied without refitting, with oncograph {version('oncograph')}, to {pooled.patients:,} "
         f"patients ({pooled.events:,} {'positive' if model.binary else 'events'}) of "
         f"{listed(names)}{unseen}.",
     ]
+    if validation.taken_out_of_atlas:
+        sentences.append(
+            f"The atlas held {listed(validation.taken_out_of_atlas)}; each was taken out of it "
+            "before its patients were scored."
+        )
     if harmonised:
         sentences.append(
             f"In {listed(harmonised)}, each gene's ranks were mapped onto its training values."

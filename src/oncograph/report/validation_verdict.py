@@ -85,7 +85,9 @@ def _accuracy(pooled: pd.Series, cohorts: pd.DataFrame, binary: bool) -> str:
 def _stronger_covariates(validation: Validation, cohorts: pd.DataFrame) -> list[str]:
     """The saved baseline can be a weak mark where a cohort has covariates that the model lacks."""
     own = set(validation.model.encoder_.columns)
-    beaten = cohorts[(cohorts.baseline == SAVED) & (cohorts.c_fitted_here > cohorts.c_index)]
+    # A fit to the cohort itself has a small head start.
+    ahead = cohorts.c_fitted_here > cohorts.c_index + cohorts.c_se
+    beaten = cohorts[ahead & (cohorts.baseline == SAVED)]
     return [
         f"In {row.cohort} the cohort's own covariates ({row.adjusted_for}), fitted there, score "
         f"higher than the model: {number(row.c_fitted_here)} against {number(row.c_index)}."

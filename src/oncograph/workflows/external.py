@@ -85,7 +85,8 @@ def show_validation(validation: Validation, folder: Path) -> None:
     from oncograph.report.validation_verdict import validation_verdict  # it loads Matplotlib
 
     if len(validation.cohorts) > 1:
-        show_table(validation.summary())
+        summary = validation.summary()
+        show_table(summary.assign(p=summary.p.map("{:.2g}".format, na_action="ignore")))
     show_left_out(validation.failures)
     say(validation_verdict(validation))
     say(f"Report: {folder / 'report.html'}")

@@ -106,7 +106,9 @@ def _probabilities(model: Model, offset: float) -> dict[str, Callable[[Array], A
             name = f"Event-free at {time_name(time, model.time_unit)}"
             if endpoint_name(model.endpoint).endswith("survival"):
                 name = name.replace("Event-free", "Survival")
-            name = f"{name}, {model.strata} {stratum}" if stratum else name
+            if model.strata:
+                level = level_name(model.strata, float(stratum)) if stratum.isdecimal() else stratum
+                name = f"{name}, {model.strata} {level}"
             axes[name] = partial(_survival_at, model, stratum, time, offset)
     return axes
 

@@ -97,13 +97,13 @@ def read_as_measured(
     return logs, units, _platform(scaler, logs) if comparable else "other"
 
 
-def _mapped_to_training(scaler: GeneScaler, ranks: Array, cohort: Array) -> Array:
+def _mapped_to_training(quantiles: Array, ranks: Array, cohort: Array) -> Array:
     """The training quantiles that lie where `ranks` lie among the values of `cohort`."""
     known = np.maximum((~np.isnan(cohort)).sum(axis=1, keepdims=True), 1)
-    knots = scaler.quantiles.shape[1]
+    knots = quantiles.shape[1]
     place = np.clip(ranks / known * knots - 0.5, 0, knots - 1)
     below = np.minimum(place.astype(int), knots - 2)
-    low, high = (np.take_along_axis(scaler.quantiles, below + step, axis=1) for step in (0, 1))
+    low, high = (np.take_along_axis(quantiles, below + step, axis=1) for step in (0, 1))
     return np.asarray(low + (place - below) * (high - low), np.float32)
 
 
@@ -129,8 +129,12 @@ def _placed(
 
 def _harmonised(scaler: GeneScaler, values: Array, units: Units) -> Array:
     values = _shares_of_reads(values, units)
-    mapped = _mapped_to_training(scaler, midranks(values) + 0.5, values)
-    return np.where(np.isnan(values), np.nan, mapped)
+    # An array may lack most of the genes, and those need no ranks.
+    missing, mapped = np.isnan(values), np.empty(values.shape, np.float32)
+    rows = ~missing.all(axis=1)
+    own = values[rows]
+    mapped[rows] = _mapped_to_training(scaler.quantiles[rows], midranks(own) + 0.5, own)
+    return np.where(missing, np.nan, mapped)
 
 
 def place_by_reference(
@@ -154,7 +158,7 @@ def place_by_reference(
     logs[rows], cohort[rows] = own_logs, reference_logs
     # A rank among both, less that among the new samples, counts the reference samples below.
     ranks = midranks(np.hstack([logs, cohort]))[:, : logs.shape[1]] - midranks(logs)
-    logs = np.where(np.isnan(logs), np.nan, _mapped_to_training(scaler, ranks, cohort))
+    logs = np.where(np.isnan(logs), np.nan, _mapped_to_training(scaler.quantiles, ranks, cohort))
     return _placed(scaler, logs, units, "other", _harmonised(scaler, cohort, "log"))
 
 

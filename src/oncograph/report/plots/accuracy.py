@@ -67,7 +67,7 @@ def plot_roc(table: pd.DataFrame, ax: Canvas = None) -> Axes:
             label = f"{name}: AUC {auc:.2f} ({low:.2f} to {high:.2f})"
             if several and NO_GENES in curves:
                 label += f"; no genes {curves[NO_GENES].auc.iloc[0]:.2f}"
-            shade = GREY if model == NO_GENES else colour
+            shade = ORANGE if model == NO_GENES else colour
             axes.plot(curve.false_positive_rate, curve.true_positive_rate, c=shade, label=label)
     axes.set(xlim=(-0.01, 1), ylim=(0, 1.01))
     label_axes(axes, "1 - specificity", "Sensitivity")
@@ -94,7 +94,7 @@ def plot_precision_recall(table: pd.DataFrame, ax: Canvas = None) -> Axes:
     axes = axes_on(ax, _SIDE, _SIDE)
     table = table[_horizons(table) == _horizons(table).iloc[-1]]
     for model, curve in table.groupby("model", sort=False):
-        colour = GREY if model == NO_GENES else BLUE
+        colour = ORANGE if model == NO_GENES else BLUE
         axes.step(curve.true_positive_rate, curve.precision.bfill(), color=colour, label=model)
     axes.axhline(table.precision.iloc[-1], color="black", linestyle=":", linewidth=0.8)
     axes.set(xlim=(0, 1), ylim=(0, 1.01))

@@ -43,7 +43,7 @@ def _frame(axes: Axes, table: pd.DataFrame, end: float) -> Array:
     ticks = ticks[(ticks >= 0) & (ticks <= end)]
     axes.set(ylim=(0, 1.02), xlim=(-0.04 * end, 1.02 * end), xticks=ticks)
     if _measure(table) == "incidence":
-        endpoint = f"Cumulative incidence: {endpoint.removeprefix('time to ')}"
+        endpoint = f"Cumulative incidence of {endpoint.removeprefix('time-to-')}"
     elif not endpoint.endswith(("survival", "interval")):
         endpoint = f"Free of the event: {endpoint}"
     label_axes(axes, capitalised(unit), capitalised(endpoint))

@@ -25,7 +25,7 @@ _MEASURES = {
     "auroc": ("AUROC", 0.5),
 }
 _RATIO_TICKS = np.array([0.05, 0.1, 0.2, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20])
-_ROW_HEIGHT, _GAP = 0.25, 0.12
+_ROW_HEIGHT, _GAP = 0.25, 0.16
 
 
 def _with_headings(table: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from safetensors.numpy import load_file
 from sklearn.base import is_classifier
 
 import oncograph as og
@@ -19,7 +20,8 @@ from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.simulation import simulate
 from oncograph.models.atlas_use import Borrowed
 from oncograph.models.catalogue import CLASSES, model_class
-from oncograph.models.saving.migrations import FORMAT_VERSION
+from oncograph.models.saving.migrations import FORMAT_VERSION, migrate
+from oncograph.models.saving.schema import build, unpack
 
 ROOT = Path(__file__).parents[1] / "saved_models"
 CURRENT = ROOT / f"format-{FORMAT_VERSION}"
@@ -59,6 +61,24 @@ def test_a_migration_says_what_the_old_model_was():
     assert "stood out" not in " ".join(first.methods())
     assert "stood out" in " ".join(second.methods())
     assert og.load_model(ROOT / "format-1" / "cox-nnet").precision == "float32"
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "options"),
+    [
+        ("ensemble", "overall survival", {}),
+        ("ensemble", "progression-free interval", {"endpoint": "PFI"}),
+        ("logistic", "metastasis", {"endpoint": "metastasis"}),
+        ("logistic", "spread", {"label": "spread"}),
+    ],
+)
+def test_an_endpoint_that_train_saved_by_name_is_read_again(folder, name, options):
+    saved = ROOT / "format-2" / folder
+    content = json.loads((saved / "model.json").read_text())
+    record = unpack({"model": content}, load_file(saved / "model.safetensors"))
+    record.fields["endpoint"] = name
+    migrate(record, 2)
+    assert build(record).endpoint.options() == options
 
 
 def test_a_migrated_model_saves_again(tmp_path):

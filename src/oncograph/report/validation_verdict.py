@@ -7,7 +7,7 @@ from oncograph.errors import listed
 from oncograph.evaluation.evidence.cohorts import with_pooled_row
 from oncograph.evaluation.evidence.effects import ratio_name
 from oncograph.evaluation.external import Validation
-from oncograph.evaluation.external_cohort import SAVED
+from oncograph.evaluation.external_cohort import FITTED_HERE, SAVED
 from oncograph.evaluation.verdict import LEAST_EVENTS
 from oncograph.report.page import interval, number, ratio
 
@@ -113,6 +113,10 @@ def validation_verdict(validation: Validation) -> str:
     if informative < LEAST_EVENTS or np.isnan(pooled.c_index):
         return "There are too few comparable events here to tell how well the model predicts."
     sentences = [*_what_genes_add(cohorts, binary), _accuracy(pooled, cohorts, binary)]
+    if fitted_here := list(cohorts.cohort[cohorts.baseline == FITTED_HERE]):
+        sentences.append(
+            f"In {listed(fitted_here)}, that baseline was fitted to the cohort itself."
+        )
     if pooled.ratio_heterogeneity_p < 0.05:
         sentences.append("The genes' effect differs between cohorts by more than chance.")
     sentences += _stronger_covariates(validation, cohorts)

@@ -129,14 +129,13 @@ def validation_methods(validation: Validation, panels: Mapping[str, Sequence[Pan
     model, table = validation.model, validation.table
     pooled, names = table.iloc[-1], list(validation.cohorts)
     harmonised = [name for name in names if HARMONISED in validation.notes[name]]
-    measure = "The AUROC" if model.binary else "Harrell's C"
+    measure, events = ("The AUROC", "positive") if model.binary else ("Harrell's C", "events")
     unseen = ", none of whom it was trained on" if model.was_trained else ""
     sentences = [
         *([model_credit(model)] if model.was_trained else []),
         *model.methods(),
-        f"It was applied without refitting, with oncograph {version('oncograph')}, to {pooled.patients:,} "
-        f"patients ({pooled.events:,} {'positive' if model.binary else 'events'}) of "
-        f"{listed(names)}{unseen}.",
+        f"It was applied without refitting, with oncograph {version('oncograph')}, to "
+        f"{pooled.patients:,} patients ({pooled.events:,} {events}) of {listed(names)}{unseen}.",
     ]
     if validation.taken_out_of_atlas:
         sentences.append(

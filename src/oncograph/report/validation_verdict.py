@@ -19,12 +19,12 @@ def _genes(cohorts: pd.DataFrame, binary: bool, where: str) -> str:
     pooled, adjusted = with_pooled_row(cohorts, binary).iloc[-1], (cohorts.adjusted_for != "").all()
     if pooled.ratio_high < 1:
         found = "The gene score points the wrong way"
+    elif pooled.ratio_low > 1:
+        found = "The genes add to the covariates" if adjusted else "The genes predict the outcome"
     elif adjusted:
-        found = (
-            f"The genes {'add' if pooled.ratio_low > 1 else 'add nothing clear'} to the covariates"
-        )
+        found = "The genes add nothing clear to the covariates"
     else:
-        found = f"The genes {'predict' if pooled.ratio_low > 1 else 'do not clearly predict'} the outcome"
+        found = "The genes do not clearly predict the outcome"
     name = ratio_name(binary).replace("_", " ")
     name = f"adjusted {name}" if adjusted else name
     name = f"pooled {name}" if len(cohorts) > 1 else name

@@ -50,7 +50,7 @@ def _endpoint(name: str | None, binary: bool, unit: str | None) -> Record | str 
         kind, code, event = "standard", _CODES.get(name or ""), ""
     else:
         return name
-    unknown = dict.fromkeys(("entry", "start", "positive")) | {"follow_up": []}
+    unknown: Fields = {"entry": None, "follow_up": [], "start": None, "positive": None}
     known = {"name": name, "time": "", "event": event, "unit": unit, "kind": kind, "code": code}
     return Record("Endpoint", known | unknown)
 

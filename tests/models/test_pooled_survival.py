@@ -85,3 +85,14 @@ def test_train_and_predict(run, matrices, folder, tmp_path):
     # Its patients are numbered as the training ones were, and are others.
     assert "120 patients" in (out / "report.html").read_text()
     assert not pd.read_csv(out / "predictions.csv").training_patient.any()
+
+
+def test_a_small_panel_that_straddles_the_cohorts_genes_is_enough(pooled, folder):
+    X = pooled.X.copy()
+    X.loc[X.cohort == "plain", pooled.genes[60:]] = np.nan
+    X.loc[X.cohort != "plain", pooled.genes[:30]] = np.nan
+    model, new = og.Ensemble().fit(X, pooled.y), og.read_cohort(folder / "new.csv")
+    panel = new.X[[*pooled.genes[24:30], *pooled.genes[60:68], "age", "sex"]]
+    assert model.assess(panel).table.gene_score.std() > 0
+    with pytest.raises(og.InputError, match="it needs 12"):
+        model.assess(panel.iloc[:, 4:])

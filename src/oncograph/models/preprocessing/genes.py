@@ -1,6 +1,7 @@
 """The one gene preprocessor: expression as measured to model inputs, cohort by cohort."""
 
 import copy
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Self
@@ -168,11 +169,11 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if (place < 0).any():
             place = (self.gene_table or shipped_table()).locate(self.genes_, available)
         found = place >= 0
-        least = min(least, _ENOUGH_GENES / max(len(scaler.genes) for scaler in self.scalers_))
-        if self.share_measured(found[:, None])[0] < least:
+        needed = self.genes_needed(least)
+        if found.sum() < needed:
             raise InputError(
                 f"Only {found.sum():,} of the model's {len(found):,} genes are present, and it "
-                f"needs {least:.0%}. It has {examples(self.genes_, 2)}; the new data "
+                f"needs {needed:,}. It has {examples(self.genes_, 2)}; the new data "
                 f"has {examples(available, 2)}. Give human symbols, Ensembl or Entrez ids."
             )
         values = gene_values(
@@ -180,17 +181,17 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
         if not found.all():
             values = np.where(found[:, None], values, np.nan)
-        if (sparse := self.share_measured(~np.isnan(values)) < least).any():
+        if (sparse := (~np.isnan(values)).sum(axis=0) < needed).any():
             raise InputError(
-                f"{examples(X.index[sparse])} have values for under {least:.0%} of the "
+                f"{examples(X.index[sparse])} have values for under {needed:,} of the "
                 "model's genes. Leave those samples out."
             )
         return values
 
-    def share_measured(self, measured: Array) -> Array:
-        """Each sample's share of the genes of the training cohort that it covers best."""
-        shares = [measured[self.rows_of(one)].mean(axis=0) for one in self.scalers_ if one.genes]
-        return np.asarray(np.max(shares, axis=0))
+    def genes_needed(self, share: float = LEAST_GENE_SHARE) -> int:
+        """How many genes a sample must have: a share of those of the cohort that had fewest."""
+        fewest = min(len(scaler.genes) for scaler in self.scalers_ if scaler.genes)
+        return min(math.ceil(share * fewest), _ENOUGH_GENES)
 
     def _as_nearest_cohort(self, values: Array) -> Array:
         """Each patient of an unseen cohort is scaled, alone, as the cohort they are most like."""

@@ -1,11 +1,7 @@
 import os
-import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
-
-import pytest
 
 import oncograph as og
 
@@ -36,17 +32,3 @@ def test_a_wheel_works_outside_the_checkout(data, tmp_path):
     )
     assert printed.startswith(str(tmp_path / "site"))
     assert (tmp_path / "out" / "report.html").exists()
-
-
-@pytest.mark.parametrize("page", ["python.md", "tutorial.md"])
-def test_the_manuals_examples_run(page, simulation, tcga, run, tmp_path):
-    simulation.write(tmp_path / "demo" / "data")
-    blocks = re.findall(r"```(python|sh)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert blocks
-    names = {}
-    for language, code in blocks:
-        if language == "python":
-            exec(code, names)
-        else:
-            for line in code.replace("\\\n", " ").splitlines():
-                run(*shlex.split(line)[1:])

@@ -260,6 +260,7 @@ def test_the_atlas_moves_importances_and_no_p_value(real):
     assert (genes.p == bare_genes.p).all()
     assert genes.importance_without_atlas.corr(bare_genes.importance) > 0.99
     assert genes.importance.corr(bare_genes.importance) < 0.95
+    assert genes.atlas_z.corr(genes.z) > 0.2
     assert "mitotic" in first.programmes.programme[0]
     assert (first.programmes.atlas[0], bare.programmes.atlas[0]) == ("agrees", "")
 

@@ -10,7 +10,7 @@ from oncograph.cohort.genes import read_gene_sets, shipped_table
 from oncograph.explain.coexpression import coexpression_modules
 from oncograph.explain.gene_sets import membership, unit_scores
 from oncograph.explain.naming import Annotation
-from oncograph.explain.programmes import atlas_agreement, atlas_z
+from oncograph.explain.other_studies import atlas_agreement, set_atlas_z
 from oncograph.graph.nearest import nearest_and_graph
 
 MITOSIS = [
@@ -88,7 +88,7 @@ def test_other_studies_z_of_a_set_allows_for_its_genes_correlation():
     values[:, :4] = values[:, :1]
     evidence = np.array([2.0] * 8 + [np.nan] * 2)
     sets = membership([np.arange(4), np.arange(4, 10), np.arange(8, 10)], 10)
-    z = atlas_z(sets, unit_scores(values), evidence)
+    z = set_atlas_z(sets, unit_scores(values), evidence)
     assert_allclose(z, [2, 4, np.nan], atol=0.15)
     found = atlas_agreement(np.array([3, -3, 3, 3]), np.array([4, 4, 1, np.nan]))
     assert found.tolist() == ["agrees", "disagrees", "undecided", ""]

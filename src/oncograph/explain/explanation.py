@@ -40,7 +40,7 @@ def _gene_table(
     each_gene = sparse.eye_array(len(genes), dtype=np.float32, format="csr")
     return genes.join(tests.table(each_gene)).assign(
         score_share=own.score_share,
-        atlas_z=patients.other_studies,
+        atlas_z=patients.atlas_z,
         stability=refits.stability,
         importance_without_atlas=refits.importance,
     )

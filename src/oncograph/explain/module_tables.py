@@ -6,7 +6,8 @@ import pandas as pd
 from oncograph.explain.associations import LEAST_PATIENTS, explained_variance
 from oncograph.explain.gene_sets import membership
 from oncograph.explain.naming import Annotation
-from oncograph.explain.programmes import TOP_GENES, atlas_agreement, atlas_z
+from oncograph.explain.other_studies import atlas_agreement, set_atlas_z
+from oncograph.explain.programmes import TOP_GENES
 from oncograph.explain.result import Module
 from oncograph.stats.outcome import Array
 
@@ -61,7 +62,7 @@ def module_summary(
     sets = membership([one.members for one in modules], len(genes))
     table["importance_share"] = sets @ np.abs(importance) / np.abs(importance).sum()
     table["score_share"] = sets @ genes.score_share.to_numpy()
-    table["atlas_z"] = atlas_z(sets, unit, genes.atlas_z.to_numpy())
+    table["atlas_z"] = set_atlas_z(sets, unit, genes.atlas_z.to_numpy())
     table["atlas"] = atlas_agreement(table.z.to_numpy(), table.atlas_z.to_numpy())
     return table
 

@@ -10,6 +10,7 @@ from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import outcome_of
 from oncograph.errors import InputError, examples
 from oncograph.explain.associations import LEAST_PATIENTS
+from oncograph.explain.other_studies import gene_atlas_z
 from oncograph.models.binary.base import BinaryModel
 from oncograph.models.estimator import Model
 from oncograph.models.inputs import ModelInputs
@@ -48,7 +49,7 @@ _ATLAS_SAW = (
 class Patients:
     """`model` is the one to explain, and `outcome` is None where nothing can be tested.
 
-    `other_studies` has the atlas's z for each of the model's genes, from studies of other patients.
+    `atlas_z` has a z for each of the model's genes, from studies of other patients.
     `covariates` has a column for each term that some patient has, with NaN where it is unknown.
     """
 
@@ -59,7 +60,7 @@ class Patients:
     predictions: pd.DataFrame
     covariates: pd.DataFrame
     outcome: Outcome | None
-    other_studies: Array
+    atlas_z: Array
     notes: list[str]
 
     @classmethod
@@ -74,13 +75,14 @@ class Patients:
             raise InputError("Two rows of X have the same patient id. Give each its own.")
         assessment, notes = model.assess(X, **options), list[str]()
         outcome, trained = _outcome(model, X, y, notes), assessment.table.training_patient
-        explained, evidence = assessment.model, pd.Series(dtype=float)
+        explained = assessment.model
         try:
             # Outcomes tell a study of the atlas more surely than expression alone.
             if outcome is not None and not trained.all():
                 explained = explained.blind_to(X, y)
-            evidence = explained.atlas_evidence()
+            atlas_z = gene_atlas_z(explained)
         except InputError:
+            atlas_z = np.full(len(explained.used_genes), np.nan)
             notes.append(_ATLAS_SAW)
         if explained is not assessment.model:
             assessment = explained.assess(X, **options)
@@ -96,7 +98,7 @@ class Patients:
             assessment.table,
             covariates,
             outcome,
-            evidence.reindex(explained.used_genes).to_numpy(),
+            atlas_z,
             [*notes, *assessment.notes],
         )
 

@@ -9,14 +9,13 @@ from scipy import sparse
 from oncograph.explain.coexpression import by_centrality, coexpression_modules
 from oncograph.explain.gene_sets import membership
 from oncograph.explain.naming import Annotation
+from oncograph.explain.other_studies import atlas_agreement, set_atlas_z
 from oncograph.explain.pathways import LEAST_SET_SIZE
 from oncograph.explain.set_tests import SetTests
 from oncograph.stats.effects import regress
 from oncograph.stats.outcome import Array, Outcome
 
 TOP_GENES = 8
-# The atlas takes a side where its z is at least this large.
-_ATLAS_SURE = 1.96
 # The regressions that give ratios are slower than the tests, so only the leading ones get one.
 _MOST_RATIOS = 200
 
@@ -58,27 +57,11 @@ class Programmes:
         return pd.DataFrame(sums / np.maximum(sums.std(axis=0), 1e-6), patients, list(self.members))
 
 
-def atlas_z(sets: sparse.csr_array, unit: Array, evidence: Array) -> Array:
-    """Other studies' z for each set as a whole, from their z for each gene (NaN where unknown).
-
-    The genes' z-scores are summed, over the SD that their correlations here give such a sum.
-    """
-    known = sets.multiply(np.isfinite(evidence)).tocsr()
-    length = np.linalg.norm(known @ unit, axis=1)
-    return np.asarray(known @ np.nan_to_num(evidence) / np.where(length > 0.5, length, np.nan))
-
-
-def atlas_agreement(z: Array, atlas: Array) -> Array:
-    """Whether the other studies point the way that these patients do."""
-    sides = [np.isnan(z * atlas), np.abs(atlas) < _ATLAS_SURE, z * atlas > 0]
-    return np.select(sides, ["", "undecided", "agrees"], "disagrees")
-
-
 def programme_table(programmes: Programmes, tests: SetTests, genes: pd.DataFrame) -> pd.DataFrame:
     """A row for each programme, the strongest first; without outcomes, by share of the score."""
     sets = programmes.matrix(len(genes))
     found, names = tests.table(sets), genes.gene.to_numpy()
-    atlas = atlas_z(sets, tests.unit, genes.atlas_z.to_numpy())
+    atlas = set_atlas_z(sets, tests.unit, genes.atlas_z.to_numpy())
     table = pd.DataFrame(
         {
             "programme": pd.Series(list(programmes.members), dtype=object),

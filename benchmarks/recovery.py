@@ -83,6 +83,7 @@ def recovery(cohort, model, seed, choose):
     return {
         "in module": len(best & set(genes)),
         "size": len(best),
+        "signed": int((np.sign(result.genes.set_index("gene").importance[genes]) == sign).sum()),
         "jaccard": len(best & set(genes)) / len(best | set(genes)),
         "in top 50": (top.gene.isin(genes) & (np.sign(top.importance) == sign)).sum(),
     }

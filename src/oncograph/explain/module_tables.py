@@ -50,6 +50,8 @@ def module_summary(
             "top_genes": " ".join(names[one.members[:TOP_GENES]]),
         }
         if one.test:
+            if np.isfinite(one.test["z"]):
+                row["effect"] = "harmful" if one.test["z"] > 0 else "protective"
             row |= one.test | {
                 "name": annotation.name(one.members[:_CORE]) or annotation.name(one.members)
             }

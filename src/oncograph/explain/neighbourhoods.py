@@ -19,7 +19,7 @@ from oncograph.stats.outcome import Array
 SIZES = (6, 12, 25, 50)
 MOST_MODULES, _MOST_TRIES, _LEAST_GENES = 12, 100, 4
 # A module holds each gene that has at least this support.
-LEAST_SUPPORT = 0.015
+LEAST_SUPPORT = 0.01
 # A member follows the activity of its module at least this share as closely as the best does.
 _COHERENCE = 0.4
 _BLOCK = 2048
@@ -95,10 +95,12 @@ def importance_modules(
                 rivals = np.append(np.flatnonzero(alike), best)
                 support = _support(candidates[rivals], strength[rivals])
             support *= closeness >= _COHERENCE * closeness.max()
-        inside = (support >= LEAST_SUPPORT) & (np.sign(importance) == direction[best])
+        if not tests.tests:  # the model is all that there is to go by
+            support *= np.sign(importance) == direction[best]
+        inside = support >= LEAST_SUPPORT
         members = np.flatnonzero(inside)
         if len(members) >= _LEAST_GENES:
-            members = members[np.lexsort((-np.abs(importance[members]), -support[members]))]
+            members = members[np.lexsort((-direction[best] * importance[members], -support[members]))]
             test = table.iloc[best].to_dict()
             modules.append(Module("importance", 0, members, support[members], test))
         # A candidate that shares a gene with this module could owe its strength to that gene.

@@ -100,7 +100,9 @@ def importance_modules(
         inside = support >= LEAST_SUPPORT
         members = np.flatnonzero(inside)
         if len(members) >= _LEAST_GENES:
-            members = members[np.lexsort((-direction[best] * importance[members], -support[members]))]
+            members = members[
+                np.lexsort((-direction[best] * importance[members], -support[members]))
+            ]
             test = table.iloc[best].to_dict()
             modules.append(Module("importance", 0, members, support[members], test))
         # A candidate that shares a gene with this module could owe its strength to that gene.

@@ -56,13 +56,14 @@ def test_the_formula_gives_the_gene_score(units, logs, cohort):
     X = logs if units == "log" else 2**logs - 1
     if units == "counts":
         depth = np.random.default_rng(0).uniform(20, 200, (len(X), 1))
-        X = (X * depth).round().clip(lower=0)
-        X.iloc[:, :30] = X.iloc[:, :30].mean().mean().round()  # reads that the filter drops
+        X["steady"] = X.sum(axis=1) * 2 ** np.random.default_rng(1).normal(0, 0.5, len(X))
+        X = (X * depth).round().clip(lower=0)  # the filter drops that gene, with half of the reads
         logs = np.log2(X.div(X.sum(axis=1), axis=0) * 1e6 + 1)
     elif units == "linear":
         logs = np.log2((X := X.clip(lower=0)) + 1)
     model = og.Signature(size=7).fit(X[:150], cohort.y[:150])
     assert len(model.signature()) == 7
+    assert "steady" not in model.full_model.used_genes
     assert_allclose(gene_score(model, X[150:]), by_hand(model.signature(), logs[150:]), atol=1e-4)
 
 

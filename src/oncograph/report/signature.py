@@ -41,6 +41,8 @@ def write_signature(result: TrainingResult, page: Page) -> SignatureSection | No
         if len(by_size := accuracy_by_size(held_out, result.name)):
             write_csv(page.folder / "signature_sizes.csv", by_size)
             by_size["own"] = by_size["size"] == str(len(table))
+            if result.verdict.uses_covariates and result.verdict.without_genes:
+                by_size["no_genes"] = result.verdict.without_genes.value
             sizes = page.plot("signature_sizes", plot_sizes, by_size)
     scalers = result.model.fitted_preprocessor.scalers_
     scales = list(dict.fromkeys(DESCRIPTIONS[scaler.units] for scaler in scalers))

@@ -121,6 +121,8 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # A library size takes all genes, and so does the choice of the nearest cohort.
         if self.whole_ and any(scaler is None or scaler.units == "counts" for scaler, _ in groups):
             return self.whole_.transform(X, cohort)[:, self.whole_.places_of(self.genes_)]
+        if self.whole_ and (places := X.columns.get_indexer(self.genes_)).min() >= 0:
+            X = X.iloc[:, places]  # telling what each of the other columns is takes longer
         values = self.aligned(X, 0 if self.whole_ else LEAST_GENE_SHARE)
         if len(self.scalers_) == len(groups) == 1 and (only := groups[0][0]):
             return only.scale(only.logs(values, only.units), self.scaling).T

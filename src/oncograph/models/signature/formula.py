@@ -9,6 +9,7 @@ import pandas as pd
 
 from oncograph.errors import InputError
 from oncograph.models.estimator import Model
+from oncograph.models.fitting import with_genes
 from oncograph.models.inputs import Training
 from oncograph.models.parameters import Ranges, estimator
 from oncograph.models.preprocessing.columns import as_table
@@ -39,6 +40,11 @@ class FormulaMixin(Model):
         self, among: GenePreprocessor, places: Array, coefficients: Array, training: Training
     ) -> tuple[GenePreprocessor, Training]:
         """The preprocessor and the training inputs of the genes at some places of `among`."""
+        if any(scaler.units == "counts" and scaler.filtered for scaler in among.scalers_):
+            # The formula's counts per million are of all reads, the filtered genes' too.
+            genes, unfiltered = np.array(among.genes_)[places], self._preprocessor()
+            among = with_genes(self, replace(unfiltered, gene_filter=False), training)[0]
+            places = pd.Index(among.genes_).get_indexer(genes)
         order, X = np.argsort(places), training.X
         cohort = pd.Categorical.from_codes(training.inputs.cohort, self.cohorts_)
         own = limited(among.changed(scaling="standard"), places[order], X, cohort)

@@ -23,21 +23,24 @@ _OTHERS = "#bbbbbb"
 
 
 def plot_sizes(table: pd.DataFrame, ax: Canvas = None) -> Axes:
-    """From `accuracy_by_size`, with a column `own` that marks the signature's size."""
+    """From `accuracy_by_size`, with `own` to mark the signature's size, and any `no_genes`."""
     measure, name = ("auroc", "AUROC") if "auroc" in table else ("c_index", "C-index")
     sizes, full = table.iloc[:-1], table[measure].iloc[-1]
     counts = sizes["size"].astype(int).to_numpy()
-    axes = axes_on(ax, 3.0, 2.3)
+    axes = axes_on(ax, 3.0, 2.6, top=0.7)
     axes.fill_between(counts, sizes.ci_low, sizes.ci_high, color=BLUE, alpha=0.15, linewidth=0)
     axes.plot(counts, sizes[measure], "o-", color=BLUE, markersize=3.5)
     axes.axhline(full, color=GREY, linestyle="--", linewidth=1, label="The model of all genes")
+    if "no_genes" in table:
+        bare = table.no_genes.iloc[0]
+        axes.axhline(bare, color=GREY, linestyle=":", linewidth=1, label="Covariates alone")
     own = sizes.own.to_numpy(bool)
     axes.plot(counts[own], sizes[measure][own], "o", color=RED, label="This signature")
     ticks = [tick for tick in (1, 2, 5, 10, 20, 50, 100, 200, 500) if tick <= counts.max()]
     axes.set_xscale("log")
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.minorticks_off()
-    axes.legend(fontsize=SMALL, loc="lower right", frameon=False)
+    axes.legend(fontsize=SMALL, loc="lower left", bbox_to_anchor=(0, 1), frameon=False)
     label_axes(axes, "Genes in the signature", f"Held-out {name}")
     return axes
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sksurv.linear_model import CoxnetSurvivalAnalysis
 
 import oncograph as og
@@ -83,6 +84,23 @@ def test_a_panel_from_another_platform_is_harmonised(short, logs):
     assert np.corrcoef(assessment.table.gene_score, gene_score(short, panel))[0, 1] > 0.97
     with pytest.raises(og.InputError, match="--reference"):
         short.assess(other[:1])
+
+
+def test_a_panel_of_read_counts_is_freed_of_depth_or_refused(logs, cohort):
+    rng = np.random.default_rng(0)
+    counts = (2**logs * rng.lognormal(4, 0.7, (len(logs), 1))).round()
+    per_million = counts.div(counts.sum(axis=1), axis=0) * 1e6
+    table = og.Signature().fit(counts, cohort.y).signature()
+    for signs in (np.resize([1, -1], 20), np.ones(20)):
+        published = og.read_signature(table.assign(coefficient=signs * table.scale))
+        for model in (published, clone(published).fit(counts, cohort.y)):
+            expected = gene_score(model, per_million)
+            assert_allclose(gene_score(model, per_million[table.gene]), expected, atol=1e-4)
+            if signs.sum():
+                with pytest.raises(og.InputError, match="housekeeping"):
+                    model.assess(counts[table.gene])
+            else:
+                assert np.corrcoef(gene_score(model, counts[table.gene]), expected)[0, 1] > 0.98
 
 
 def test_it_is_refused_without_most_of_its_weight(short, logs):

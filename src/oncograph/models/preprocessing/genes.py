@@ -209,7 +209,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 scaled[np.ix_(rows, closer)] = scaler.scale(logs[:, closer], self.scaling)
         return scaled
 
-    def _mean_over_cohorts(self, values: list[Array]) -> Array:
+    def mean_over_cohorts(self, values: list[Array]) -> Array:
         total, count = np.zeros((2, len(self.genes_)), np.float32)
         for scaler, own in zip(self.scalers_, values, strict=True):
             rows = self.rows_of(scaler)
@@ -220,7 +220,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def typical(self) -> Array:
         """What was taken off each gene so that a typical patient has 0."""
-        return self._mean_over_cohorts([scaler.typical(self.scaling) for scaler in self.scalers_])
+        return self.mean_over_cohorts([scaler.typical(self.scaling) for scaler in self.scalers_])
 
     @property
     def reliability(self) -> Array:
@@ -229,7 +229,7 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             weights_of_all = self.whole_.reliability[self.whole_.places_of(self.genes_)]
             return np.asarray(weights_of_all / weights_of_all.mean())
         weights = [_trusted_spread(scaler) ** _WEIGHT_POWER for scaler in self.scalers_]
-        return self._mean_over_cohorts([one / one.mean() for one in weights])
+        return self.mean_over_cohorts([one / one.mean() for one in weights])
 
     def describe(self) -> str:
         """What was done, for the methods paragraph."""

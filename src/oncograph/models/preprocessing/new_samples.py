@@ -17,7 +17,7 @@ from oncograph.models.preprocessing.harmonising import (
     place_by_reference,
     read_as_measured,
 )
-from oncograph.models.preprocessing.limiting import reader_of, require_weight_by_cohort
+from oncograph.models.preprocessing.panels import read_new_samples, require_weight_by_cohort
 from oncograph.models.preprocessing.scaler import GeneScaler
 from oncograph.stats.outcome import Array
 
@@ -106,9 +106,9 @@ def scale_new_samples(
         with about("The reference"):
             require_weight_by_cohort(preprocessor, reference, None)
         harmonise = "yes"
-    genes = preprocessor.genes_
-    preprocessor, values, anchor = reader_of(preprocessor, X, reference)
-    wanted = preprocessor.places_of(genes)
+    read = read_new_samples(preprocessor, X, reference, units)
+    wanted = read.preprocessor.places_of(preprocessor.genes_)
+    preprocessor, values, anchor, units = read.preprocessor, read.values, read.reference, read.units
     scaled, placements = np.zeros(values.shape, np.float32), []
     unlike, resemblance = np.zeros(len(X), bool), np.full(len(X), np.nan)
     found = np.zeros(len(X))
@@ -139,5 +139,5 @@ def scale_new_samples(
     diagnostics = pd.DataFrame(
         {"genes_found": found, "unlike_training": unlike, "resemblance": resemblance}, X.index
     )
-    notes = _notes(placements, diagnostics, anchor is not None) + absent
+    notes = _notes(placements, diagnostics, anchor is not None) + read.notes + absent
     return ScaledSamples(scaled[wanted].T, diagnostics, notes, HARMONISED in notes)

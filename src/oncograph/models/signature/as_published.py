@@ -13,7 +13,12 @@ from oncograph.models.estimator import Model
 from oncograph.models.inputs import Assessment, ModelInputs
 from oncograph.models.preprocessing.columns import as_table, gene_columns, gene_values
 from oncograph.models.preprocessing.harmonising import LEAST_COHORT, Harmonise, check_harmonise
-from oncograph.models.preprocessing.limiting import require_weight
+from oncograph.models.preprocessing.panels import (
+    DEPTH_FROM_PANEL,
+    depth_of,
+    require_depth_is_harmless,
+    require_weight,
+)
 from oncograph.models.preprocessing.scaler import log_scale
 from oncograph.models.survival.base import RISK_GROUPS
 from oncograph.stats.outcome import Array
@@ -22,6 +27,8 @@ from oncograph.stats.outcome import Array
 # its centre. The last is the log of the factor by which its SD may differ.
 _COHORT_OFFSET, _SAMPLE_OFFSET, _SPREAD_CHANGE = 1.0, 3.0, 0.4
 _LEAST_FOR_GROUPS = 10
+# The counts of fewer genes than this are scaled to this mean log2 value, and not to a million.
+_LEAST_FOR_LIBRARY, _USUAL_LOG_COUNT = 1000, 5.0
 _AS_MEASURED = "The weights were applied to the log values as they are, each patient alone."
 _BY_THE_FILE = "Each gene was standardised by the file's centre and scale, each patient alone."
 _BY_THE_COHORT = (
@@ -58,6 +65,11 @@ def _log_values(
     values = np.where((place >= 0)[:, None], everything[place], np.nan)
     notes = require_weight(pd.Series(weights.coefficients, weights.genes), values, X.index)
     units = units or detect_units(everything)
+    if units == "counts" and len(everything) < _LEAST_FOR_LIBRARY:
+        scales = 1 if weights.scales is None else np.nan_to_num(weights.scales, nan=1)
+        require_depth_is_harmless(weights.coefficients / scales, len(everything))
+        values = values / depth_of(everything, np.full(len(everything), _USUAL_LOG_COUNT))
+        units, notes = "linear", [DEPTH_FROM_PANEL, *notes]
     library = np.nansum(everything, axis=0, dtype=float) if units == "counts" else None
     logs = pd.DataFrame(log_scale(values, units, library).T, X.index, weights.genes, float)
     return logs, [f"Scale: {DESCRIPTIONS[units]}.", *notes]

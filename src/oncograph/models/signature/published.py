@@ -21,7 +21,7 @@ from oncograph.models.parameters import estimator
 from oncograph.models.preprocessing.covariates import CovariateEncoder
 from oncograph.models.preprocessing.genes import GenePreprocessor
 from oncograph.models.preprocessing.harmonising import Harmonise
-from oncograph.models.preprocessing.limiting import require_weight
+from oncograph.models.preprocessing.panels import require_weight
 from oncograph.models.signature import as_published
 from oncograph.models.signature.formula import FormulaMixin
 from oncograph.models.survival.base import START_L2, SurvivalModel

@@ -20,9 +20,9 @@ from oncograph.stats.bayes import Prior
 from oncograph.stats.outcome import Array
 
 # The log hazard for one SD of each pool's score, and its uncertainty.
-_POOL_MEAN, _POOL_SD = np.array([0.15, 0.17, 0.07]), np.array([0.1, 0.1, 0.07])
+_POOL_MEAN, _POOL_SD = np.array([0.16, 0.17, 0.07]), np.array([0.09, 0.09, 0.07])
 # That of all single studies' scores together, which are expected to add nothing to the pools'.
-_STUDIES_SD = 0.15
+_STUDIES_SD = 0.11
 _SLOPE_SD = 0.5
 # A component with this share of the genes' variance counts half.
 _HALVING_VARIANCE = 0.05
@@ -133,7 +133,7 @@ class AtlasPrior:
     def prior(self, direction: float, strength: float) -> Prior:
         """For a member that takes the atlas as it is (`direction` 1), reversed (-1) or not (0)."""
         count = len(self.atlas.studies)
-        singly = np.full(count, strength * _STUDIES_SD / max(count, 20) ** 0.5)
+        singly = np.full(count, strength**2 * _STUDIES_SD / max(count, 20) ** 0.5)
         spread = np.append(abs(direction) * _POOL_SD, singly)
         return Prior(direction * self.expected, np.diag(spread))
 

@@ -26,7 +26,7 @@ _GENES_FOR_EACH_EVENT, _PATIENTS_FOR_EACH_EVENT = 50, 3
 _FINGERPRINT_BLOCK, _SUMMARY_BLOCK, _MOST_PATIENTS = 130, 500, 1000
 # The limits of the evidence, which is about a z-score. A large study of the patients' own cancer
 # is one of few, and would flatter them most, so less is enough there.
-_SURE, _SURE_IN_OWN_CANCER = 4.5, 3.2
+_SURE, _SURE_IN_OWN_CANCER = 4.5, 3.5
 # Real effects agree a little too, which thousands of patients make significant.
 _LEAST_CORRELATION = 0.14
 # The usual `excess` of another cohort of the same cancer, and how far above 1 it is enough alone.
@@ -38,7 +38,7 @@ def _are_sure(likenesses: pd.DataFrame, lenient: Array) -> Array:
     agreement, excess, components = likenesses[["agreement", "excess", "components"]].to_numpy().T
     unusual = np.log(np.maximum(excess / max(np.median(excess), _USUAL_EXCESS), 1))
     evidence = agreement + 2.5 * unusual * np.sqrt(np.minimum(components / 100, 1))
-    limit = np.where(lenient & (agreement > 1.5), _SURE_IN_OWN_CANCER, _SURE)
+    limit = np.where(lenient & (agreement > 2), _SURE_IN_OWN_CANCER, _SURE)
     limit = np.maximum(limit, _LEAST_CORRELATION * np.sqrt(components))
     return np.asarray((evidence > limit) | (excess > 1 + _EXCESS_ERRORS * np.sqrt(3 / components)))
 

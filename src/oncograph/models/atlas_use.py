@@ -1,7 +1,9 @@
 """How a model draws on the atlas, and keeps out of it the patients that it is judged on."""
 
+import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from oncograph.atlas.pooling import LEAST_GENES
 from oncograph.atlas.prior import AtlasPrior
 from oncograph.atlas.studies import Atlas, joined, open_atlas
 from oncograph.cohort.cancers import COHORT
+from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.samples import id_hashes
 from oncograph.errors import InputError
 from oncograph.models.inputs import Training
@@ -19,6 +22,10 @@ from oncograph.stats.outcome import Array, Outcome
 
 if TYPE_CHECKING:
     from oncograph.models.estimator import Model
+
+M = TypeVar("M", bound="Model")
+# It ends a borrowed study's name, which the package's atlas may have too.
+BORROWED = " (borrowed)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,10 +61,6 @@ class Borrowed:
             zip(self.atlas.studies, self.patient_hashes, strict=True),
         )
         return [study for study, own in studies if np.isin(hashes, own).any()]
-
-
-# It ends a borrowed study's name, which the package's atlas may have too.
-BORROWED = " (borrowed)"
 
 
 def source_of(model: "Model") -> str:
@@ -111,6 +114,39 @@ def plan_for(model: "Model", X: pd.DataFrame, outcome: Outcome, name: str | None
     else:
         source, (cancers, held) = model.atlas, examined(model, X, outcome, name)
     return AtlasPlan(source, cancers, list(dict.fromkeys(held + asked_out(model))))
+
+
+def settled_plan(model: "Model", cohort: Cohort | None) -> AtlasPlan | str:
+    """For any part of `cohort`, or of the cohort that the model was fitted to."""
+    if model.uses_atlas and cohort is not None:
+        return plan_for(model, cohort.X, cohort.outcome, model.cohort_name or cohort.name)
+    return model.atlas_.plan if model.uses_atlas and model.atlas_ else model.atlas
+
+
+def kept_out(model: "Model", cohorts: Sequence[Cohort]) -> Sequence[str] | None:
+    """`leave_out`, with the studies that hold any patients of these cohorts."""
+    if not model.uses_atlas:
+        return model.leave_out
+    held = [study for one in cohorts for study in examined(model, one.X, one.outcome, one.name)[1]]
+    return list(dict.fromkeys(asked_out(model) + held)) or None
+
+
+def blinded(model: M, X: pd.DataFrame, y: Any) -> M:
+    """A copy of a fitted model without the studies that hold `X`; itself if there are none."""
+    if model.atlas_ is None:
+        return model
+    held = examined(model, X, None if y is None else model._new_outcome(X, y), None)[1]
+    if not (seen := [study for study in held if study in model.atlas_.studies]):
+        return model
+    blind = copy.copy(model)
+    blind.atlas_ = model.atlas_.without(seen)
+    try:
+        blind._use_atlas(blind.atlas_)
+    except InputError:
+        if y is None:  # a prediction is no validation
+            return model
+        raise
+    return blind
 
 
 def fit_prior(model: "Model", training: Training) -> AtlasPrior | None:

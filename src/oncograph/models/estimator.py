@@ -1,6 +1,5 @@
 """What every estimator has: one way to fit, to score new patients, and to describe itself."""
 
-import copy
 import typing
 import warnings
 from collections.abc import Sequence
@@ -568,12 +567,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
 
         It keeps to the whole cohort's cancer and studies left out, and does not look again.
         """
-        settled: Self = clone(self)
-        if self.uses_atlas and cohort is not None:
-            name = self.cohort_name or cohort.name
-            settled.atlas = atlas_use.plan_for(self, cohort.X, cohort.outcome, name)
-        elif self.uses_atlas and self.atlas_:
-            settled.atlas = self.atlas_.plan
+        settled: Self = clone(self).set_params(atlas=atlas_use.settled_plan(self, cohort))
         return settled
 
     def keep_out(self, cohorts: Sequence[Cohort]) -> Self:
@@ -588,9 +582,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        for cohort in cohorts if self.uses_atlas else ():
-            held = atlas_use.examined(self, cohort.X, cohort.outcome, cohort.name)[1]
-            self.leave_out = list(dict.fromkeys(atlas_use.asked_out(self) + held))
+        self.leave_out = atlas_use.kept_out(self, cohorts)
         return self
 
     def blind_to(self, X: pd.DataFrame, y: Any = None) -> Self:
@@ -613,19 +605,4 @@ class Model(BaseEstimator):  # type: ignore[misc]
             If `y` is given, and a study cannot be taken out of this kind of model after its fit.
         """
         check_is_fitted(self)
-        if self.atlas_ is None:
-            return self
-        X = as_table(X)
-        outcome = None if y is None else self._new_outcome(X, y)
-        held = atlas_use.examined(self, X, outcome, None)[1]
-        if not (seen := [study for study in held if study in self.atlas_.studies]):
-            return self
-        blind = copy.copy(self)
-        blind.atlas_ = self.atlas_.without(seen)
-        try:
-            blind._use_atlas(blind.atlas_)
-        except InputError:
-            if y is None:  # a prediction is no validation
-                return self
-            raise
-        return blind
+        return atlas_use.blinded(self, as_table(X), y)

@@ -29,6 +29,8 @@ class EnsembleClassifier(EnsembleMixin, BinaryModel):
     components: int = 200
 
     ranges: ClassVar[Ranges] = BinaryModel.ranges | ENSEMBLE_RANGES
+    # Odds ratios lie further from 1 than hazard ratios do.
+    atlas_scale: ClassVar[float] = 1.5
 
     def _cohort_indicators(self, inputs: ModelInputs) -> Array:
         """An unseen cohort is the average one."""

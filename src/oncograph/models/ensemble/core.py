@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,9 @@ class EnsembleMixin(Model):
     blocks_: dict[str, Array] = field(init=False)
     posterior_: Posterior = field(init=False)
 
+    # The size of an effect on this model's score, for one on the log hazard.
+    atlas_scale: ClassVar[float] = 1.0
+
     @property
     def family(self) -> str:
         return "ensemble" if self.gene_strength else "ensemble-no-genes"
@@ -130,26 +134,28 @@ class EnsembleMixin(Model):
                     "symbol, Ensembl or Entrez id and leave --atlas on, or choose another --model."
                 )
             return [Block("atlas", atlas.axes(), lambda belief: atlas.whole_prior(belief.atlas))]
-        axes, covariates = (
-            self.principal_axes(training, self.components),
-            training.inputs.covariates,
-        )
+        axes = self.principal_axes(training, self.components)
+        covariates = training.inputs.covariates
         extent = self.clinical_.standard(covariates) @ self.clinical_.extent(covariates)
         if not self.stage_guidance:
             extent = np.zeros_like(extent)
         prior = priors.component_prior((centred @ axes).astype(float), extent)
         blocks.append(Block("component", axes, prior))
         if atlas:
-            blocks.append(Block("atlas", atlas.axes(), lambda belief: atlas.prior(*belief)))
+            blocks.append(Block("atlas", atlas.axes(), partial(priors.atlas_prior, atlas)))
         return blocks
 
     def _beliefs(self, covariates: Array) -> dict[Belief, float]:
         if not self.gene_strength:
             return {priors.NO_GENES: 1.0}
-        odds = priors.beliefs(atlas=self.atlas_ is not None, directed=self._event_is_harm)
+        odds = priors.beliefs(
+            self.atlas_scale if self.atlas_ else 0,
+            self.gene_strength * self.clinical_.gene_strength,
+            directed=self._event_is_harm,
+        )
         if not covariates.shape[1]:  # without genes there would be no ranking at all
             del odds[priors.NO_GENES]
-        return {Belief(atlas, s * self.gene_strength): w for (atlas, s), w in odds.items()}
+        return odds
 
     def _fit_members(self, training: Training, likelihood: Likelihood) -> None:
         inputs, covariates = training.inputs, training.inputs.covariates

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import block_diag
 
-from oncograph.atlas.prior import damping
+from oncograph.atlas.prior import AtlasPrior, damping
 from oncograph.models.preprocessing.covariates import CovariateEncoder
 from oncograph.stats.bayes import Prior
 from oncograph.stats.outcome import Array
@@ -19,47 +19,56 @@ from oncograph.stats.outcome import Array
 # Each covariate's share in how far the disease has come.
 EXTENT = {"stage": 0.2, "t_stage": 0.1, "n_stage": 0.1, "m_stage": 0.08, "grade": 0.1}
 # The log hazard or odds expected of one SD of that extent and of age, and their uncertainty.
-_EXTENT, _EXTENT_SD, _AGE, _AGE_SD = 0.4, 0.18, 0.2, 0.15
+_EXTENT, _EXTENT_SD, _AGE, _AGE_SD = 0.4, 0.17, 0.2, 0.16
 _AGE_SQUARED, _CURVE_SD = 0.05, 0.07
 _EACH_SD, _OTHER_SD, _VAGUE_SD, _COHORT_SD = 0.06, 0.03, 0.4, 2.0
 _VAGUE_ODDS = 0.02
-_COMPONENT_SD = 0.75
-_GUIDANCE, _GUIDANCE_RIDGE = 0.12, 5.0
+# A pooled cohort's departure from the common coefficients, as a share of their uncertainty.
+_DEPARTURE = 0.4
+# The SD of the components' coefficients, and the power of `damping` that it falls by.
+_COMPONENT_SD, _DAMPING_POWER = 0.7, 0.6
+# Where stage and grade are not given, the genes carry what those would have said.
+_WITHOUT_EXTENT = 1.3
+# A component needs about this share of the variance to count as a programme.
+_PROGRAMME_VARIANCE = 0.02
+_GUIDANCE, _GUIDANCE_RIDGE = 0.15, 5.0
 
 
 class Belief(NamedTuple):
     """What a member expects of the genes.
 
-    `atlas` takes the atlas as it is (1), reversed (-1) or not at all (0). `strength` is a multiple
-    of the usual size of the cohort's own gene effects.
+    `atlas` is the multiple of the atlas's effects: 1 as it is, -1 reversed, and 0 not at all.
+    `strength` is a multiple of the usual size of the cohort's own effects. With `programmes` they
+    lie in the large components, and otherwise in all.
     """
 
-    atlas: int
+    atlas: float
     strength: float
+    programmes: bool = False
 
 
-BELIEF_ODDS = {
-    Belief(1, 1.0): 1.0,
+NO_GENES = Belief(0, 0)
+_BELIEF_ODDS = {
+    Belief(1, 1): 1.0,
     Belief(1, 0.5): 0.2,
-    Belief(1, 2.0): 0.01,
-    Belief(0, 1.0): 0.2,
-    Belief(-1, 1.0): 0.02,
-    Belief(0, 0.0): 0.03,
+    Belief(1, 2, programmes=True): 0.01,
+    Belief(0, 1): 0.2,
+    Belief(-1, 1): 0.02,
+    NO_GENES: 0.03,
 }
-NO_GENES = Belief(0, 0.0)
 
 
-def beliefs(*, atlas: bool, directed: bool) -> dict[Belief, float]:
-    """The members' beliefs and their odds. Unless `directed`, the event may be good or bad."""
+def beliefs(atlas: float, strength: float, *, directed: bool = True) -> dict[Belief, float]:
+    """The members' beliefs, scaled by these multiples, and their odds.
+
+    Unless `directed`, the event is as likely to be good news as bad.
+    """
     odds: dict[Belief, float] = defaultdict(float)
-    for belief, weight in BELIEF_ODDS.items():
-        if not atlas:
-            odds[belief._replace(atlas=0)] += weight
-        elif directed:
-            odds[belief] += weight
-        else:
-            odds[belief] += weight / 2
-            odds[belief._replace(atlas=-belief.atlas)] += weight / 2
+    signs = (1,) if directed else (1, -1)
+    for (usual_atlas, usual_strength, programmes), weight in _BELIEF_ODDS.items():
+        for sign in signs:
+            belief = Belief(sign * atlas * usual_atlas, strength * usual_strength, programmes)
+            odds[belief] += weight / len(signs)
     return dict(odds)
 
 
@@ -103,7 +112,12 @@ class ClinicalDesign:
         Stage says as much when it is given alone as beside its parts, T, N and M.
         """
         shares = np.array([EXTENT.get(kind, 0.0) for kind in self.kinds])
-        return np.asarray(shares / max((self.standard(covariates) @ shares).std(), 0.01))
+        return np.asarray(shares / max((self.standard(covariates) @ shares).std(), *shares, 0.01))
+
+    @property
+    def gene_strength(self) -> float:
+        """How much is left for the genes to say, as a multiple of what is usual."""
+        return 1.0 if EXTENT.keys() & self.kinds else _WITHOUT_EXTENT
 
     def priors(self, covariates: Array, cohorts: int | None, *, informed: bool) -> list[Prior]:
         """One that expects nothing, and one that expects age and stage to act as usual."""
@@ -121,7 +135,7 @@ class ClinicalDesign:
             if cohorts is not None:
                 blocks += [
                     _COHORT_SD * np.eye(1 + cohorts),
-                    *[root] * (cohorts if cohorts > 1 else 0),
+                    *[_DEPARTURE * root] * (cohorts if cohorts > 1 else 0),
                 ]
             whole = block_diag(*blocks)
             means = np.concatenate([mean, np.full(len(self._curved), _AGE_SQUARED * mean.any())])
@@ -136,8 +150,21 @@ def component_prior(components: Array, extent: Array) -> Callable[[Belief], Prio
     """
     ridge = _GUIDANCE_RIDGE * np.eye(components.shape[1])
     mean = _GUIDANCE * np.linalg.solve(components.T @ components + ridge, components.T @ extent)
-    sd = _COMPONENT_SD * np.sqrt(damping(components.var(axis=0)))
-    return lambda belief: Prior(min(belief.strength, 1) * mean, np.diag(belief.strength * sd))
+    variances = components.var(axis=0)
+
+    def prior(belief: Belief) -> Prior:
+        shape = damping(variances) ** _DAMPING_POWER
+        if belief.programmes:
+            shape = variances / (variances + _PROGRAMME_VARIANCE)
+        sd = _COMPONENT_SD * belief.strength * shape
+        return Prior(min(belief.strength, 1) * mean, np.diag(sd))
+
+    return prior
+
+
+def atlas_prior(atlas: AtlasPrior, belief: Belief) -> Prior:
+    # Single studies' scores are diffuse, like the minor components.
+    return atlas.prior(belief.atlas, 0 if belief.programmes else belief.strength)
 
 
 def joint(clinical: Prior, blocks: list[Prior], odds: float) -> Prior:

@@ -11,7 +11,7 @@ from oncograph.stats.newton import Likelihood
 from oncograph.stats.outcome import Array
 
 # The log hazard or odds of one SD of a strong gene, and the odds that a cohort has any.
-STRONG_SD, _ODDS_OF_ANY = 0.4, 0.02
+STRONG_SD, _ODDS_OF_ANY = 0.4, 0.003
 _CANDIDATES = 150
 _LEAST_CHANCE = 0.1
 

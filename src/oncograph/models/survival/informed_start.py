@@ -28,8 +28,8 @@ def informed_start(model: SurvivalModel, atlas: AtlasPrior, training: Training) 
     design = priors.ClinicalDesign.fit(encoder, covariates, survival=True)
     clinical, scores = design.columns(covariates), training.centred @ atlas.axes()
     members = [
-        priors.joint(prior, [atlas.prior(*belief)], odds)
-        for belief, odds in priors.BELIEF_ODDS.items()
+        priors.joint(prior, [priors.atlas_prior(atlas, belief)], odds)
+        for belief, odds in priors.beliefs(1, design.gene_strength).items()
         for prior in design.priors(covariates, None, informed=True)
     ]
     likelihood = PartialLikelihood(training.outcome, model.ties)

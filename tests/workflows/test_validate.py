@@ -260,3 +260,20 @@ def test_an_array_of_a_thousand_genes_can_validate_a_genome_wide_model():
     assert np.corrcoef(whole, part)[0, 1] > 0.7
     with pytest.raises(og.InputError, match="Only 600 of"):
         og.validate(fitted, og.read_cohort(logs.iloc[::10, 100:], table))
+
+
+def test_cohorts_that_share_patients_or_have_no_comparable_pair_are_told(study, model):
+    logs = pd.read_csv(study / "same.csv", index_col=0)
+    table = pd.read_csv(study / "same.clinical.csv")
+    last = table.assign(OS_status=(table.OS_days == table.OS_days.max()).astype(int))
+    alike = table.assign(age=60, sex="male", stage="Stage II")
+    cohorts = {
+        "whole": og.read_cohort(logs, table),
+        "alike": og.read_cohort(logs.iloc[:, :60], alike),
+        "last": og.read_cohort(logs, last),
+    }
+    with pytest.warns(UserWarning, match="last was left out.*outlasts"):
+        result = og.validate(og.load_model(model), cohorts)
+    assert result.overlaps == [("whole", "alike", 60)]
+    assert result.table.adjusted_for[1] == ""
+    assert not result.cohorts["alike"].scores.covariates_imputed.any()

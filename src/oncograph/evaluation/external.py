@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from oncograph.cohort.cohort import Cohort
+from oncograph.cohort.repeats import shared_patients
 from oncograph.errors import InputError, examples, listed
 from oncograph.evaluation.evidence.cohorts import POOLED, forest_table, with_pooled_row
 from oncograph.evaluation.evidence.effects import ratio_name
@@ -39,6 +41,8 @@ class Validation:
         Why a cohort could not be used.
     taken_out_of_atlas : list of str
         The studies of the model's atlas that hold these patients, who were scored without them.
+    overlaps : list of tuple
+        Each pair of cohorts that share patients, with their number. Pooling counts them twice.
     """
 
     model: Model
@@ -48,6 +52,7 @@ class Validation:
     notes: dict[str, list[str]]
     failures: dict[str, str]
     taken_out_of_atlas: list[str]
+    overlaps: list[tuple[str, str, int]]
 
     def __repr__(self) -> str:
         return str(self.summary().round(3))
@@ -124,6 +129,14 @@ def require_a_cohort(usable: Mapping[str, Any], failures: Mapping[str, str]) -> 
     raise InputError(several + " ".join(reasons) or "No cohort was given.")
 
 
+def _overlaps(scored: Mapping[str, ScoredCohort]) -> list[tuple[str, str, int]]:
+    counts = [
+        (first, second, int(shared_patients(scored[first].cohort.X, scored[second].cohort.X).sum()))
+        for first, second in combinations(scored, 2)
+    ]
+    return [overlap for overlap in counts if overlap[-1]]
+
+
 def validation_of(
     model: Model,
     scored: Mapping[str, ScoredCohort],
@@ -145,7 +158,9 @@ def validation_of(
     notes = {name: one.notes for name, one in scored.items()}
     atlases = [one.model.atlas_ for one in scored.values() if one.model.atlas_]
     taken_out = list(dict.fromkeys(study for atlas in atlases for study in atlas.taken_out))
-    return Validation(model, table, cohorts, random_sets, notes, dict(failures), taken_out)
+    return Validation(
+        model, table, cohorts, random_sets, notes, dict(failures), taken_out, _overlaps(scored)
+    )
 
 
 def _named(cohorts: Cohort | Sequence[Cohort] | Mapping[str, Cohort]) -> Mapping[str, Cohort]:

@@ -1,7 +1,6 @@
 """One cohort that a model was not trained on: its patients scored, and set beside a baseline."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 from oncograph.cohort.cancers import COHORT
 from oncograph.cohort.cohort import Cohort
 from oncograph.cohort.endpoints import PER_YEAR, TimeUnit
+from oncograph.cohort.selection import names_a_column
 from oncograph.errors import FitError, InputError
 from oncograph.evaluation.evidence.cohorts import cohort_row
 from oncograph.evaluation.evidence.evidence import LABEL_HORIZON, Evidence, roc_times
@@ -55,9 +55,9 @@ def _with_columns_of(model: Model, cohort: Cohort, asked: Sequence[str] | None) 
     wanted = [name for name in model.encoder_.columns if asked is None or name in asked]
     added = {}
     for name in (*wanted, *model.label_columns):
-        if name not in (*cohort.covariates, cohort.strata):
-            with suppress(InputError):  # it is not in the table
-                added[name] = cohort.column(name)
+        in_table = cohort.clinical is not None and names_a_column(cohort.clinical, name)
+        if in_table and name not in (*cohort.covariates, cohort.strata):
+            added[name] = cohort.column(name)
     X = pd.concat([cohort.X.drop(columns=list(added), errors="ignore"), *added.values()], axis=1)
     strata = [name for name in model.label_columns if name in X and X[name].notna().all()]
     covariates = [c for c in dict.fromkeys([*cohort.covariates, *wanted]) if c not in strata]
@@ -88,6 +88,17 @@ def require_same_kind(model: Model, cohort: Cohort) -> None:
         raise InputError("That outcome is of another kind than the model's. Name another.")
 
 
+def _require_enough(cohort: Cohort, notes: list[str]) -> None:
+    patients = len(cohort.X)
+    if patients < LEAST_PATIENTS or np.isnan(harrell_c(cohort.outcome, np.zeros(patients))):
+        needed = "both classes" if cohort.binary else "an event that another patient outlasts"
+        message = (
+            f"A validation takes {LEAST_PATIENTS} patients that the model was not trained on, and "
+            f"{needed}. There are {patients:,}, with {cohort.events:,} events."
+        )
+        raise InputError(" ".join([message, *notes]))
+
+
 def score_cohort(
     model: Model, cohort: Cohort, assessment: Assessment | None = None, **options: Any
 ) -> ScoredCohort:
@@ -98,21 +109,14 @@ def score_cohort(
     if assessment is None:
         own = [name for name in model.encoder_.columns if asked is None or name in asked]
         present = [name for name in own if name in cohort.covariates]
-        assessment = model.blind_to(cohort.X, cohort.y).assess(
-            cohort.X, covariates=present, **options
-        )
+        blind = model.blind_to(cohort.X, cohort.y)
+        assessment = blind.assess(cohort.X, covariates=present, **options)
     rows = assessment.table.index.get_indexer(cohort.X.index)
     seen = assessment.table.training_patient.to_numpy()[rows]
     kept = (rows >= 0) & ~seen
     cohort = replace(cohort, X=cohort.X[kept], y=cohort.y[kept])
     notes = [f"The validation leaves out {seen.sum():,} training patients."] if seen.any() else []
-    lacks_a_class = cohort.events in (0, kept.sum() if cohort.binary else 0)
-    if kept.sum() < LEAST_PATIENTS or lacks_a_class:
-        raise InputError(
-            f"A validation takes {LEAST_PATIENTS} patients that the model was not trained on, with "
-            f"{'both classes' if cohort.binary else 'an event'} among them. There are "
-            f"{kept.sum():,}, with {cohort.events:,} events. {' '.join(notes)}".strip()
-        )
+    _require_enough(cohort, notes)
     notes += _why_no_probabilities(model, cohort)
     scores, inputs = assessment.table.iloc[rows[kept]], assessment.inputs[rows[kept]]
     return ScoredCohort(
@@ -122,14 +126,15 @@ def score_cohort(
 
 def _fitted_here(cohort: Cohort) -> Model | None:
     """The cohort's own covariates, fitted to its own outcomes."""
-    model: Model = ClinicalLogistic(covariates=cohort.covariates)
+    varying = [name for name in cohort.covariates if cohort.X[name].nunique() > 1]
+    if not varying:
+        return None
+    model: Model = ClinicalLogistic(covariates=varying)
     if not cohort.binary:
-        model = ClinicalCox(covariates=cohort.covariates, strata=cohort.strata)
+        model = ClinicalCox(covariates=varying, strata=cohort.strata)
     try:
-        return (
-            model.fit(cohort.X.drop(columns=cohort.genes), cohort.y) if cohort.covariates else None
-        )
-    except FitError:  # none of them varies
+        return model.fit(cohort.X.drop(columns=cohort.genes), cohort.y)
+    except FitError:  # none varies within a stratum
         return None
 
 
@@ -149,7 +154,10 @@ def _all_genes(model: Model, cohort: Cohort) -> pd.DataFrame:
         return pd.DataFrame()
     preprocessor = GenePreprocessor(gene_filter=model.gene_filter)
     pooled = pd.Categorical(cohort.X[COHORT]) if len(cohort.units) > 1 else None
-    scaled = preprocessor.fit_transform(cohort.X[cohort.genes], cohort=pooled)
+    try:
+        scaled = preprocessor.fit_transform(cohort.X[cohort.genes], cohort=pooled)
+    except FitError:  # no gene passes the filter
+        return pd.DataFrame()
     return pd.DataFrame(scaled, cohort.X.index, preprocessor.genes_)
 
 

@@ -119,5 +119,10 @@ def validation_verdict(validation: Validation) -> str:
         )
     if pooled.ratio_heterogeneity_p < 0.05:
         sentences.append("The genes' effect differs between cohorts by more than chance.")
+    for first, second, count in validation.overlaps:
+        sentences.append(
+            f"{first} and {second} share {count:,} of their patients, whom the pooled figures "
+            "count twice. Leave one of the two out."
+        )
     sentences += _stronger_covariates(validation, cohorts)
     return " ".join(sentences + _calibration(cohorts))

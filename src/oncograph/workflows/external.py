@@ -40,9 +40,8 @@ def read_for_validation(model: Model, source: Source, data: Data) -> Cohort:
     asked = [] if data.covariates.lower() == "none" else comma_list(data.covariates)
     present = [word for word in asked if bare.clinical and names_a_column(bare.clinical, word)]
     cohort = read(present) if present else bare
-    cohort.ledger.drop(
-        "covariate", "not in the clinical table", [w for w in asked if w not in present]
-    )
+    absent = [word for word in asked if word not in present]
+    cohort.ledger.drop("covariate", "not in the clinical table", absent)
     return cohort
 
 
@@ -69,7 +68,8 @@ class ExternalCohorts:
             # Here --covariates may also name some that the model lacks, to adjust for.
             options = assess_options(model, replace(data, covariates=None), samples, cohort.ledger)
             if data.covariates is not None:
-                options["covariates"] = cohort.covariates
+                # One that is the same for all patients is no covariate here, but enters the risk.
+                options["covariates"] = [*cohort.covariates, *comma_list(data.covariates)]
             try:
                 self.scored[name] = score_cohort(model, replace(cohort, X=X), **options)
             except InputError as error:

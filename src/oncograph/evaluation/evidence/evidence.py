@@ -96,7 +96,7 @@ class Evidence:
             binary=cohort.binary,
             outcome=cohort.outcome,
             scores=scores,
-            covariates=cohort.X[cohort.covariates],
+            covariates=cohort.X[[c for c in cohort.covariates if cohort.X[c].nunique() > 1]],
             column=partial(clinical_column, cohort),
             time_unit=cohort.time_unit,
             horizon=horizon,

@@ -13,6 +13,7 @@ from sklearn import metrics
 from sksurv.metrics import cumulative_dynamic_auc
 
 import oncograph as og
+from oncograph.stats import accuracy
 from oncograph.stats.calibration import net_benefit, observed_with_interval, quantile_groups
 from oncograph.stats.cox import baseline_hazard
 from oncograph.stats.curves import event_free_curve, step_values
@@ -21,7 +22,6 @@ from oncograph.stats.meta import random_effects
 from oncograph.stats.outcome import Outcome
 from oncograph.stats.random_sets import leading_components
 from oncograph.stats.regression import fit_cox
-from oncograph.stats.roc import roc_curve
 from oncograph.stats.survival_band import log_hazard_margin
 
 FOLDER = Path(__file__).parents[1] / "reference"
@@ -37,6 +37,10 @@ def outcome_of(kind, time=PATIENTS.time):
         return Outcome.of_labels(PATIENTS.event)
     rival = (ROW % 3 == 0) & (PATIENTS.event == 1) & (kind == "competing")
     return Outcome.of(time, (PATIENTS.event == 1) & ~rival, competing=rival)
+
+
+def roc_curve(outcome, risk, horizon):
+    return accuracy.roc_curve(outcome, outcome, risk, horizon)
 
 
 def wald(effects):

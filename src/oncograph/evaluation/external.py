@@ -19,6 +19,7 @@ from oncograph.evaluation.evidence.evidence import LABEL_HORIZON, Evidence
 from oncograph.evaluation.external_cohort import ScoredCohort, in_unit, score_cohort, weigh
 from oncograph.evaluation.scoring import default_horizon, round_down
 from oncograph.models.estimator import Model
+from oncograph.models.preprocessing.new_samples import HARMONISED
 from oncograph.models.survival.base import SurvivalModel
 
 
@@ -61,6 +62,11 @@ class Validation:
         """The chief columns of `table`."""
         shown = ["cohort", "patients", "events", "c_index", "c_no_genes"]
         return self.table[[*shown, ratio_name(self.model.binary), "p"]]
+
+    @property
+    def harmonised(self) -> list[str]:
+        """The cohorts whose genes were mapped onto the training values by their ranks."""
+        return [name for name, notes in self.notes.items() if HARMONISED in notes]
 
     @property
     def predictions(self) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from oncograph.cohort.metastasis import sampling_note
 from oncograph.evaluation.evidence.choices import Choices
 from oncograph.evaluation.external import Validation
 from oncograph.evaluation.external_cohort import FITTED_HERE, ScoredCohort
@@ -39,6 +40,7 @@ def write_validation_report(
         credit=model_credit(validation.model),
         verdict=validation_verdict(validation),
         fitted_here=list(table.cohort[table.baseline == FITTED_HERE]),
+        sampling=sampling_note(validation.model.endpoint),
         forests=forests,
         panels=panels,
         patients=patients,
@@ -50,6 +52,7 @@ def _patient_pages(
     scored: Mapping[str, ScoredCohort], asked: Sequence[str] | None, folder: Path
 ) -> dict[str, str]:
     """By default, of three patients of the first cohort."""
+    several = len(scored) > 1
     if asked is None:
         first = next(iter(scored))
         scored, asked = {first: scored[first]}, example_patients(scored[first].scores.risk)
@@ -58,7 +61,8 @@ def _patient_pages(
         X = one.cohort.X
         own = [patient for patient in asked if patient in X.index]
         pages = write_patient_pages(one.model, X, one.inputs, own, folder, one.scores)
-        addresses |= {f"{patient} of {name}": address for patient, address in pages.items()}
+        whose = f" of {name}" if several else ""
+        addresses |= {patient + whose: address for patient, address in pages.items()}
     return addresses
 
 

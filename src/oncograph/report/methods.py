@@ -12,7 +12,6 @@ from oncograph.evaluation.splits import cohort_labels
 from oncograph.evaluation.tuning import INNER_FOLDS, Tuning
 from oncograph.models.catalogue import kind_of
 from oncograph.models.estimator import Model
-from oncograph.models.preprocessing.new_samples import HARMONISED
 from oncograph.models.signature.as_published import scaling_methods
 from oncograph.report.sections import Panel
 
@@ -128,7 +127,7 @@ def comparison_methods(
 def validation_methods(validation: Validation, panels: Mapping[str, Sequence[Panel]]) -> str:
     model, table = validation.model, validation.table
     pooled, names = table.iloc[-1], list(validation.cohorts)
-    harmonised = [name for name in names if HARMONISED in validation.notes[name]]
+    harmonised = validation.harmonised
     measure, events = ("The AUROC", "positive") if model.binary else ("Harrell's C", "events")
     unseen = ", none of whom it was trained on" if model.was_trained else ""
     sentences = [

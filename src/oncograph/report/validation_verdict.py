@@ -118,7 +118,10 @@ def validation_verdict(validation: Validation) -> str:
             f"In {listed(fitted_here)}, that baseline was fitted to the cohort itself."
         )
     if pooled.ratio_heterogeneity_p < 0.05:
-        sentences.append("The genes' effect differs between cohorts by more than chance.")
+        clear = listed(list(cohorts.cohort[cohorts.ratio_low > 1])) or "none"
+        sentences.append(
+            f"The effect differs between cohorts by more than chance, and is clear in {clear}."
+        )
     for first, second, count in validation.overlaps:
         sentences.append(
             f"{first} and {second} share {count:,} of their patients, whom the pooled figures "

@@ -7,10 +7,11 @@ competing event is known never to have the event.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from oncograph.stats.concordance import pair_counts
+from oncograph.stats.concordance import Estimate, pair_counts
 from oncograph.stats.curves import event_free_curve, kaplan_meier
 from oncograph.stats.outcome import Array, Outcome
 from oncograph.stats.regression import fit_cox
@@ -37,7 +38,7 @@ def uno_c(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> 
     return float(concordant / comparable) if comparable else np.nan
 
 
-def cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> Iterator[Array]:
+def _cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> Iterator[Array]:
     """For each time, the weights (2, patients) of those known to have had the event, and not to."""
     ended = _case_weights(reference, outcome, outcome.event | outcome.competing)
     for time, weight in zip(times, observation_weights(reference, times), strict=True):
@@ -46,18 +47,48 @@ def cases_and_controls(reference: Outcome, outcome: Outcome, times: Array) -> It
         yield np.array([past * outcome.event, past * outcome.competing + watched])
 
 
+@dataclass(frozen=True)
+class Roc:
+    """The rates among those whose risk is at or above each threshold, from the highest down.
+
+    The variance of `auc` takes the censoring weights as known, which errs on the wide side.
+    """
+
+    thresholds: Array
+    false_positive_rate: Array
+    true_positive_rate: Array
+    auc: Estimate
+
+
+def roc_curve(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> Roc | None:
+    """None where nobody is known to have had the event by `horizon`, or nobody not to."""
+    ((cases, controls),) = _cases_and_controls(reference, outcome, np.array([horizon]))
+    if not (cases.sum() > 0 and controls.sum() > 0):
+        return None
+    cases, controls = cases / cases.sum(), controls / controls.sum()
+    descending, rank = np.unique(-risk, return_inverse=True)
+    true_positives, false_positives = (
+        np.concatenate([[0], np.cumsum(np.bincount(rank, weights))])
+        for weights in (cases, controls)
+    )
+    # Each patient's share of the other class that they are rightly ordered with; ties count half.
+    as_case = 1 - (false_positives[rank] + false_positives[rank + 1]) / 2
+    as_control = (true_positives[rank] + true_positives[rank + 1]) / 2
+    auc = float(cases @ as_case)
+    influence = cases * (as_case - auc) + controls * (as_control - auc)
+    thresholds = np.concatenate([[np.inf], -descending])
+    return Roc(thresholds, false_positives, true_positives, Estimate(auc, influence))
+
+
 def cumulative_auc(reference: Outcome, outcome: Outcome, risk: Array, horizon: float) -> float:
     """How well `risk` tells those with an event by `horizon` from those without."""
-    ranks = np.unique(risk, return_inverse=True)[1]
-    (weights,) = cases_and_controls(reference, outcome, np.array([horizon]))
-    cases, controls = (np.bincount(ranks, part) for part in weights)
-    pairs = cases.sum() * controls.sum()
-    return float(cases @ (np.cumsum(controls) - controls / 2) / pairs) if pairs else np.nan
+    curve = roc_curve(reference, outcome, risk, horizon)
+    return curve.auc.value if curve else np.nan
 
 
 def brier_scores(reference: Outcome, outcome: Outcome, survival: Array, times: Array) -> Array:
     """The mean squared error of `survival` (patients, times) at each time."""
-    weights = cases_and_controls(reference, outcome, times)
+    weights = _cases_and_controls(reference, outcome, times)
     errors = [
         cases @ predicted**2 + controls @ (1 - predicted) ** 2
         for (cases, controls), predicted in zip(weights, survival.T, strict=True)

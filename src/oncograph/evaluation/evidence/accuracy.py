@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from oncograph.stats.accuracy import observed_risk
+from oncograph.stats.accuracy import observed_risk, roc_curve
 from oncograph.stats.calibration import net_benefit, observed_with_interval, quantile_groups
 from oncograph.stats.outcome import Array, Outcome
-from oncograph.stats.roc import roc_curve
 
 TREAT_ALL = "Treat all"
 _PATIENTS_PER_GROUP, _MOST_GROUPS = 25, 5
@@ -19,7 +18,7 @@ def roc_table(
     outcome: Outcome, risk: Array, horizon: float, model: str, horizon_name: str
 ) -> pd.DataFrame:
     """One ROC curve with its AUC; no rows where it cannot be drawn."""
-    curve = roc_curve(outcome, risk, horizon)
+    curve = roc_curve(outcome, outcome, risk, horizon)
     if curve is None:
         return pd.DataFrame()
     low, high = np.clip(curve.auc.interval, 0, 1)

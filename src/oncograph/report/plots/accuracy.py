@@ -99,7 +99,7 @@ def plot_precision_recall(table: pd.DataFrame, ax: Canvas = None) -> Axes:
     axes.axhline(table.precision.iloc[-1], color="black", linestyle=":", linewidth=0.8)
     axes.set(xlim=(0, 1), ylim=(0, 1.01))
     label_axes(axes, "Recall", f"Precision{_by_horizon(table)}")
-    axes.legend(loc="lower left", frameon=False, fontsize=SMALL, handlelength=1)
+    axes.legend(loc="best", frameon=False, fontsize=SMALL, handlelength=1)
     return axes
 
 

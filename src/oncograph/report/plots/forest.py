@@ -69,6 +69,8 @@ def _scale(axes: Axes, values: pd.DataFrame, null: float) -> tuple[float, float]
     ticks = _RATIO_TICKS[(low <= _RATIO_TICKS) & (high >= _RATIO_TICKS)]
     if high / low > 8:
         ticks = np.setdiff1d(ticks, [0.7, 1.5, 3])
+    if high / low > 150:
+        ticks = np.setdiff1d(ticks, [0.05, 0.2, 5, 20])
     axes.set_xscale("log")
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])

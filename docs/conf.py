@@ -6,6 +6,7 @@ project = "oncograph"
 release = __version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme = "furo"
+html_title = f"oncograph {release}"
 html_show_copyright = False
 
 # Headings get the anchors that GitHub gives them, so that one link works in both places.

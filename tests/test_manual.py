@@ -1,4 +1,4 @@
-"""The manual's examples run."""
+"""The manual is complete, and its examples run."""
 
 import re
 import shlex
@@ -37,3 +37,9 @@ def test_the_tutorial_runs_and_writes_the_files_that_it_names(tcga, run, tmp_pat
     named = re.findall(r"`(\w+/[\w./]+)`", (ROOT / "docs" / "tutorial.md").read_text())
     assert named
     assert [path for path in named if not (tmp_path / path).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text())
+    pages = {page.name for page in (ROOT / "docs").glob("*.md")}
+    assert pages - set(listed) == {"index.md"}

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from oncograph.models.signature.lasso import LassoCox as LassoCox
     from oncograph.models.signature.models import Signature as Signature
     from oncograph.models.signature.models import SignatureClassifier as SignatureClassifier
-    from oncograph.models.signature.published import read_signature as read_signature
+    from oncograph.models.signature.reading import read_signature as read_signature
     from oncograph.models.survival.clinical import ClinicalCox as ClinicalCox
     from oncograph.models.survival.cox_nnet import CoxNnet as CoxNnet
     from oncograph.models.survival.cox_ph import CoxPH as CoxPH
@@ -92,7 +92,7 @@ _MODULES = {
     "models.saving.store": ["load_model", "save_model"],
     "models.signature.lasso": ["LassoCox"],
     "models.signature.models": ["Signature", "SignatureClassifier"],
-    "models.signature.published": ["read_signature"],
+    "models.signature.reading": ["read_signature"],
     "models.survival.surv_gcnn": ["SurvGCNN"],
     "report.plots.accuracy": [
         "plot_calibration",

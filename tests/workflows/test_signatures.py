@@ -61,6 +61,25 @@ def test_the_folder_and_its_table_predict_what_the_formula_does(panel, parts, fi
     assert "trained on" not in (out / "report.html").read_text()
 
 
+def test_its_table_is_not_judged_on_its_own_patients(panel, parts, files, refuse, tmp_path):
+    data = [parts / "old.csv", "--clinical", files["clinical"], "--out", tmp_path / "out"]
+    assert "trained on 130 of these" in refuse("validate", panel / "signature.csv", *data)
+    assert "trained on 130 of these" in refuse(
+        "compare", *data, "--models", panel / "signature.csv"
+    )
+
+
+def test_no_study_of_the_atlas_validates_it(real, run, refuse, tmp_path):
+    train, test = (real / "independent" / f"breast_{n}.tsv.gz" for n in ("NKI", "Sotiriou2003"))
+    options = ["--model", "signature", "--genes", test, "--splits", 0, "--out"]
+    run("train", train, *options, tmp_path / "saw")
+    for model in (tmp_path / "saw", tmp_path / "saw" / "signature.csv"):
+        assert "--leave-out breast_Sot" in refuse("validate", model, test, "--out", tmp_path / "v")
+    run("train", train, "--validate", test, *options, tmp_path / "blind")
+    assert "breast_Sotiriou2003" in (tmp_path / "blind" / "verdict.json").read_text()
+    assert (tmp_path / "blind" / "validation" / "validation.csv").exists()
+
+
 def test_a_published_signature_of_a_label(panel, parts, files, run, refuse, tmp_path):
     data = [parts / "new.csv", "--clinical", files["clinical"], "--label", "sex"]
     run("validate", panel / "signature.csv", *data, "--out", tmp_path / "valid")

@@ -43,7 +43,7 @@ _FIGURE_METHODS = {
 def model_credit(model: Model, name: str = "") -> str:
     """Which model this is, and what it was trained on."""
     if not model.was_trained:
-        return f"The score is {model.describe()}."
+        return f"The score is {model.describe()}. Patients who helped to make it would flatter it."
     cohorts = [one for one in model.cohorts_ if one] or [model.cohort_name or ""]
     trained = f", trained on {listed(cohorts)}" if any(cohorts) else ""
     return f"Model {name or kind_of(model)}{trained}."

@@ -21,7 +21,7 @@ from oncograph.errors import InputError, examples
 from oncograph.evaluation.external_cohort import require_same_kind
 from oncograph.models.estimator import Model
 from oncograph.models.saving.store import load_model, model_files
-from oncograph.models.signature.published import read_signature
+from oncograph.models.signature.reading import read_signature
 from oncograph.workflows.inputs import comma_list, outcome_options
 from oncograph.workflows.options import Data, NewSamples, ignored
 

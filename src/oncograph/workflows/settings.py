@@ -17,7 +17,7 @@ from oncograph.io.results import UNFINISHED
 from oncograph.models.catalogue import make_model
 from oncograph.models.estimator import Model
 from oncograph.models.sharing import SharedWork
-from oncograph.models.signature.published import read_signature
+from oncograph.models.signature.reading import read_signature
 from oncograph.workflows.console import progress_bar
 from oncograph.workflows.inputs import Inputs, names_a_file
 from oncograph.workflows.options import Run, ignored
@@ -102,6 +102,7 @@ class Settings:
     def _published(self, path: Path, cohort: Cohort) -> Model:
         self.inputs.signatures.append(path)
         model = read_signature(path, binary=cohort.binary, gene_table=self.inputs.gene_table)
+        model.blind_to(cohort.X, cohort.y)
         offered = self.offered(cohort) | self._set(path.name)
         unfitted: Model = clone(model)
         unfitted.set_params(**{name: offered[name] for name in offered if model.takes(name)})

@@ -116,7 +116,7 @@ def require_weight(weights: pd.Series, values: Array, samples: pd.Index) -> list
         raise InputError(
             f"Only {present.sum():,} of the signature's {len(sizes):,} genes are present, with "
             f"{sizes[present].sum():.0%} of its weight. {needs} Absent are {examples(absent.index)}"
-            ". To choose a signature among the genes of this matrix, train with --genes MATRIX."
+            ". `train --validate MATRIX` or `--genes MATRIX` chooses among a matrix's own genes."
         )
     if (sparse := lacking(measured)).any():
         raise InputError(

@@ -38,8 +38,7 @@ _BY_THE_COHORT = (
 _BY_THE_REFERENCE = "Each gene was standardised by its mean and SD in the reference samples."
 _WITHOUT_TRAINING = (
     "A published signature has no training patients. `risk` is its gene score, there are no "
-    "probabilities, and any risk groups and percentiles are those of these samples. Whether it was "
-    "made from these patients cannot be told."
+    "probabilities, and any risk groups and percentiles are those of these samples."
 )
 
 

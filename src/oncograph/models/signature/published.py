@@ -1,19 +1,16 @@
 """A published signature as a model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import field, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.scale import Units
-from oncograph.cohort.weights import GeneWeights, gene_weights
-from oncograph.errors import FitError, InputError, about
-from oncograph.io.frames import text_table
-from oncograph.io.tables import read_table
+from oncograph.cohort.weights import GeneWeights
+from oncograph.errors import FitError, InputError
 from oncograph.models.binary.base import BinaryModel, fit_logistic
 from oncograph.models.estimator import Model
 from oncograph.models.inputs import Assessment, ModelInputs, Training
@@ -46,6 +43,8 @@ class PublishedMixin(FormulaMixin):
 
     weights: GeneWeights | None = None
 
+    # The model that made the weights, where that is known. It is neither saved nor cloned.
+    origin: Model | None = field(default=None, init=False)
     # Of the covariates' terms, after the intercept if there is one.
     clinical_coefficients_: Array = field(init=False)
 
@@ -93,6 +92,22 @@ class PublishedMixin(FormulaMixin):
         if covariates:
             raise InputError("A published signature has no covariates to score with.")
         return as_published.assess(self, self._weights, X, units, harmonise, reference)
+
+    def blind_to(self, X: pd.DataFrame, y: Any = None) -> Self:
+        if self.origin is None or y is None:
+            return self
+        seen = 0
+        with suppress(InputError):  # samples that it cannot read are not its own
+            at_hand = [name for name in self.origin.encoder_.columns if name in X]
+            seen = self.origin.assess(X, covariates=at_hand).table.training_patient.sum()
+        if seen:
+            raise InputError(
+                f"{self._weights.name} was trained on {seen:,} of these patients, who would "
+                "flatter it. Give others."
+            )
+        if self.origin.binary == self.binary:
+            self.origin.blind_to(X, y)
+        return self
 
     def signature(self) -> pd.DataFrame:
         if self.was_trained:
@@ -190,43 +205,3 @@ class PublishedClassifier(PublishedMixin, BinaryModel):
     def _clinical_score(self, inputs: ModelInputs) -> Array:
         intercept, slopes = self.clinical_coefficients_[0], self.clinical_coefficients_[1:]
         return np.asarray(intercept + (self._clinical_terms(inputs) * slopes).sum(axis=1))
-
-
-def read_signature(
-    source: str | Path | pd.DataFrame, *, binary: bool = False, gene_table: GeneTable | None = None
-) -> PublishedSignature | PublishedClassifier:
-    """Read a published signature, or a `signature.csv`, as a model.
-
-    It scores patients at once, by `assess` or `validate`. `fit` and `compare` keep its weights, and
-    learn their common slope and the covariates' effects.
-
-    Parameters
-    ----------
-    source : str, Path or DataFrame
-        A table with a column of genes and one of coefficients or hazard ratios. With the columns
-        `centre` and `scale`, the weights are for standardised genes, and otherwise for log values.
-    binary : bool, default=False
-        Whether the outcome is yes/no, and not survival.
-    gene_table : GeneTable, optional
-        From `read_gene_table`, in place of the shipped table of gene ids.
-
-    Returns
-    -------
-    estimator
-
-    Raises
-    ------
-    InputError
-        If the genes or their weights cannot be told with certainty.
-    """
-    if isinstance(source, pd.DataFrame):
-        name, table = "a table", text_table(source)
-    else:
-        try:
-            name, table = Path(source).name, read_table(Path(source))
-        except InputError as error:
-            raise InputError(f"{error} A signature is a table of genes and weights.") from error
-    with about("The signature" if isinstance(source, pd.DataFrame) else source):
-        weights = gene_weights(name, table, gene_table or shipped_table())
-    kind = PublishedClassifier if binary else PublishedSignature
-    return kind(weights=weights, gene_table=gene_table).as_published()

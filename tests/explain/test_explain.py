@@ -229,6 +229,17 @@ def test_r2_equals_scikit_learns():
     assert_allclose(explained_variance(genes, targets), expected)
 
 
+def test_hidden_nodes_get_p_values_only_from_new_patients(cohort):
+    model = og.SurvGCNN(hidden=4).fit(cohort.X[:200], cohort.y[:200])
+    own, new = (
+        og.explain_model(model, cohort.X[rows], cohort.y[rows], permutations=0).nodes
+        for rows in np.s_[:200, 200:]
+    )
+    assert own.log_rank_p.isna().all()
+    assert own.log_rank_z[0] > 3
+    assert new.log_rank_p[0] < 0.01
+
+
 def test_the_command_needs_no_outcomes(run, trained, data, simulation, tmp_path):
     simulation.expression.iloc[:, :1].to_csv(tmp_path / "one.csv")
     printed = run("explain", trained, tmp_path / "one.csv", *data[1:3], "--out", tmp_path / "out")

@@ -12,9 +12,9 @@ from oncograph.report.network_figure import module_networks
 
 def drawn(graph, names, importance):
     graph = nx.relabel_nodes(graph, dict(enumerate(names)))
-    nx.set_node_attributes(graph, dict(zip(names, importance, strict=True)), "importance")
+    nx.set_node_attributes(graph, dict(zip(names, importance, strict=True)), "effect")
     nx.set_edge_attributes(graph, True, "linked")
-    figure = module_networks({"first": graph, "second": graph})
+    figure = module_networks({"first": graph, "second": graph}, "z")
     FigureCanvasAgg(figure).draw()
     return figure, [text.get_bbox_patch() for axes in figure.axes[:2] for text in axes.texts]
 

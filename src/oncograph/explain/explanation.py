@@ -161,6 +161,9 @@ def explain_model(
 
         values = own.nodes if own.nodes.shape[1] else own.gene_score.to_frame()
         nodes = associations.ranked_nodes(values, activities, outcome)
+        if patients.predictions.training_patient.any():
+            # The nodes were fitted to these outcomes, so no p of theirs would hold its level.
+            nodes[["log_rank_p", "fdr"]] = np.nan
         top = values[nodes.node[: associations.TOP_NODES]]
         genes = genes.join(associations.closest(inputs.genes, top, "node"))
         genes = genes.join(associations.median_tests(inputs.genes, outcome))

@@ -40,10 +40,13 @@ def _add_strongest_edges(graph: nx.Graph, result: Explanation, members: Array) -
 
 
 def core_graph(result: Explanation, module: Module, genes: int) -> nx.Graph:
-    """The first `genes` of a module with their strongest edges, for a drawing."""
+    """The first `genes` of a module with their strongest edges, for a drawing.
+
+    A gene's `effect` is its z in these patients or, without outcomes, its importance.
+    """
     core, graph = module.members[:genes], nx.Graph()
     for row in result.genes.loc[core].itertuples():
-        graph.add_node(row.gene, importance=row.importance)
+        graph.add_node(row.gene, effect=row.importance if result.outcome is None else row.z)
     _add_strongest_edges(graph, result, core)
     return graph
 

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import bdtrc
+from scipy.stats import hypergeom
 
 from oncograph.cohort.genes import shipped_table
 from oncograph.explain.gene_sets import membership
 from oncograph.stats.outcome import Array
 
-# A name needs this p, after Bonferroni's correction for all terms, and this many of the genes.
-_NAMING_LEVEL, _LEAST_OVERLAP = 0.01, 3
+# The p at which a term is a name: 0.05 over some 5,000 terms.
+_NAMING_P = 1e-5
+_LEAST_OVERLAP, _SHORT_LIST = 3, 30
 _ABOUT_AS_WELL = 0.95
 # Genes that vary together and lie together usually follow a gain or loss of copies.
 _ON_ONE_CHROMOSOME = 0.6
@@ -59,12 +61,14 @@ class Annotation:
         if known[module].mean() < known.mean() / 2:
             return "little-known or non-coding genes"
         overlap = self.members[:, module].sum(axis=1).astype(int)
-        terms = np.flatnonzero(overlap >= _LEAST_OVERLAP)
         # Among annotated genes only, or every module of well-known genes would be enriched.
-        sizes = np.diff(self.members.indptr)[terms]
-        # The binomial is close to the hypergeometric here, errs on the safe side and is quicker.
-        p = bdtrc(overlap[terms] - 1, known[module].sum(), sizes / max(known.sum(), 1))
-        if p.min(initial=1) * len(self.terms) > _NAMING_LEVEL:
+        sizes, drawn, everyone = np.diff(self.members.indptr), known[module].sum(), known.sum()
+        # SciPy's hypergeometric is slow, so the binomial, which is close to it, makes a short list.
+        terms = np.flatnonzero(overlap >= _LEAST_OVERLAP)
+        rough = bdtrc(overlap[terms] - 1, drawn, sizes[terms] / max(everyone, 1))
+        terms = terms[np.argsort(rough, kind="stable")[:_SHORT_LIST]]
+        p = hypergeom.sf(overlap[terms] - 1, everyone, sizes[terms], drawn)
+        if p.min(initial=1) > _NAMING_P:
             return ""
         # Of terms that fit about as well, the shortest is usually the most familiar.
         fitting: list[str] = [self.terms[term] for term in terms[p <= p.min() ** _ABOUT_AS_WELL]]

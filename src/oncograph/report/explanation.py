@@ -155,7 +155,8 @@ def _figures(
         for place, row in modules[:_DRAWN_MODULES].iterrows()
     }
     if graphs:
-        drawn["modules"] = page.figure("modules", module_networks, graphs)
+        measure = "importance" if result.outcome is None else "the gene's own z"
+        drawn["modules"] = page.figure("modules", module_networks, graphs, measure)
     if lists := dict(list(result.marker_lists.items())[: figures.MOST_VENN_SETS]):
         views = {"Markers among the model's genes": np.ones(len(result.genes), bool)} | {
             f"Touched by {name}": with_neighbours(result.graph, chosen)

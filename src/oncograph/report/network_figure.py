@@ -78,15 +78,18 @@ def _draw(axes: Axes, graph: nx.Graph, cells: Array, colours: ScalarMappable) ->
         lines = PathCollection(edges, facecolors="none", edgecolors="#6b7580", linestyles=style)
         lines.set(linewidth=0.7 if linked else 1.0, transform=axes.transData)
         axes.add_collection(lines)
-    for gene, importance in graph.nodes(data="importance"):
+    for gene, effect in graph.nodes(data="effect"):
         text, size = _label(gene)
-        box = {"boxstyle": "round", "fc": colours.to_rgba(importance), "ec": "#555", "lw": 0.4}
+        box = {"boxstyle": "round", "fc": colours.to_rgba(effect), "ec": "#555", "lw": 0.4}
         x, y = place[gene]
         axes.text(x, y, text, ha="center", va="center", fontsize=size, bbox=box)
 
 
-def module_networks(graphs: dict[str, nx.Graph]) -> Figure:
-    """Each graph under its title. Nodes have `importance`, and edges are dotted unless `linked`."""
+def module_networks(graphs: dict[str, nx.Graph], measure: str) -> Figure:
+    """Each graph under its title.
+
+    Nodes have an `effect`, which `measure` names. Edges are dotted unless they are `linked`.
+    """
     most = max(map(len, graphs.values()))
     rows = math.ceil(most / _FILLED_CELLS / (_CELLS_ACROSS - 0.5)) + 1
     across, down = min(len(graphs), 2), math.ceil(len(graphs) / 2)
@@ -95,7 +98,7 @@ def module_networks(graphs: dict[str, nx.Graph]) -> Figure:
     # Without a layout engine, a point of the axes stays a point on the page.
     figure = Figure(figsize=(width / 72, height / 72))
     figure.set_layout_engine("none")
-    sizes = [abs(value) for graph in graphs.values() for _, value in graph.nodes(data="importance")]
+    sizes = [abs(value) for graph in graphs.values() for _, value in graph.nodes(data="effect")]
     limit = float(np.quantile(sizes, _SATURATED))
     colours = ScalarMappable(Normalize(-limit, limit), _EFFECT)
     for number, (title, graph) in enumerate(graphs.items()):
@@ -114,6 +117,6 @@ def module_networks(graphs: dict[str, nx.Graph]) -> Figure:
         extend="both",
         ticks=[-limit, 0, limit],
         format="%.2g",
-        label="Protective ← importance → harmful",
+        label=f"Protective ← {measure} → harmful",
     )
     return figure

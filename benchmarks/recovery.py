@@ -13,14 +13,18 @@ DATA is the folder of real cohorts that docs/results.md describes. The studies a
 """
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 from unittest import mock
 
+import joblib
 import numpy as np
 import pandas as pd
 
 import oncograph as og
+from oncograph.explain.naming import Annotation
 from oncograph.explain.stability import Refits
+from oncograph.graph.nearest import nearest_and_graph
 from oncograph.graph.operators import degrees
 from oncograph.models.catalogue import make_model
 
@@ -28,12 +32,33 @@ COHORTS = "panel/TCGA-LUAD,other/TCGA-BRCA.5000_genes,genome/TCGA-LUAD"
 SIZE, EFFECT, LEVEL = 25, 0.8, 0.05
 
 
+def remembering(function):
+    """It runs again only for other arguments than the last."""
+    last = {}
+
+    def remembered(*arguments):
+        key = joblib.hash(arguments)
+        if last.get("key") != key:
+            last.update(key=key, result=function(*arguments))
+        return last["result"]
+
+    return remembered
+
+
+# The first two do not change with the outcome, and the rest have no part in what is measured.
+SHORT_CUTS = {
+    "heats.nearest_and_graph": remembering(nearest_and_graph),
+    "naming.Annotation.of": remembering(Annotation.of),
+    "heats.hot_modules": lambda *_: ([], pd.DataFrame()),
+    "stability.Refits.of": lambda patients, own, seed: Refits.none(len(own)),
+    "explanation.with_ratios": lambda table, *_: table,
+}
+
+
 def explain_quickly(model, X, y, **options):
-    """Without HotNet2 and the refits for stability, which have no part in what is measured."""
-    with (
-        mock.patch("oncograph.explain.heats.hot_modules", return_value=([], pd.DataFrame())),
-        mock.patch.object(Refits, "of", return_value=Refits.none(len(model.used_genes))),
-    ):
+    with ExitStack() as patches:
+        for name, replacement in SHORT_CUTS.items():
+            patches.enter_context(mock.patch(f"oncograph.explain.{name}", replacement))
         return og.explain_model(model, X, y, jobs=1, **options)
 
 
@@ -83,7 +108,6 @@ def recovery(cohort, model, seed, choose):
     return {
         "in module": len(best & set(genes)),
         "size": len(best),
-        "signed": int((np.sign(result.genes.set_index("gene").importance[genes]) == sign).sum()),
         "jaccard": len(best & set(genes)) / len(best | set(genes)),
         "in top 50": (top.gene.isin(genes) & (np.sign(top.importance) == sign)).sum(),
     }

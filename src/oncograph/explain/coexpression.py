@@ -15,14 +15,15 @@ _LEAST_CORRELATION, _LEAST_SDS = 0.5, 4.0
 
 def _seed_activities(unit: Array, nearest: Array) -> Array:
     """(modules, patients): the tightest neighbourhoods, without any that is like a tighter one."""
-    sums = membership(list(nearest[:, :_SEED_GENES]), len(unit)) @ unit
-    tightness, activities = np.linalg.norm(sums, axis=1), unit_rows(sums)
+    activities = membership(list(nearest[:, :_SEED_GENES]), len(unit)) @ unit
+    tightness = np.sqrt(np.einsum("gp,gp->g", activities, activities))
+    activities /= np.maximum(tightness, 1e-4)[:, None]  # in place, since it is as large as `unit`
     free, seeds = unit.any(axis=1), list[int]()
     while free.any() and len(seeds) < MOST_MODULES:
         seeds.append(int(np.where(free, tightness, -1).argmax()))
         free &= activities @ activities[seeds[-1]] < ALIKE
         free[seeds[-1]] = False
-    return activities[seeds]
+    return np.asarray(activities[seeds])
 
 
 def coexpression_modules(unit: Array, nearest: Array) -> list[Array]:

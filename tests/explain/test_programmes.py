@@ -68,6 +68,15 @@ def test_a_module_is_named_by_its_function_or_its_chromosome_and_random_genes_ar
     assert guesses.count("") >= 19
 
 
+def test_genes_that_new_patients_lack_are_no_members(cohort):
+    model, genes = og.Ensemble().fit(cohort.X, cohort.y), cohort.genes
+    sets = {"half": genes[10:30], "gone": genes[:15]}
+    result = og.explain_model(model, cohort.X.drop(columns=genes[:20]), gene_sets=sets)
+    assert {name: set(own) for name, own in result.programme_genes.items()} == {
+        "half": set(genes[20:30])
+    }
+
+
 def test_labels_in_words_give_the_same_programmes_as_zeros_and_ones():
     rng = np.random.default_rng(0)
     factor = rng.normal(size=80)

@@ -28,10 +28,13 @@ class Programmes:
 
     @classmethod
     def given(cls, sets: dict[str, Array], unit: Array, notes: list[str]) -> "Programmes":
+        """A gene that these patients lack, or that never varies in them, is no member."""
+        varies = unit.any(axis=1)
+        sets = {name: genes[varies[genes]] for name, genes in sets.items()}
         large = {name: genes for name, genes in sets.items() if len(genes) >= LEAST_SET_SIZE}
         if small := len(sets) - len(large):
             notes.append(
-                f"Gene sets left out for having under {LEAST_SET_SIZE} of the model's genes: "
+                f"Gene sets left out for having under {LEAST_SET_SIZE} of the model's genes here: "
                 f"{small:,} of {len(sets):,}."
             )
         return cls({name: by_centrality(unit, genes) for name, genes in large.items()})

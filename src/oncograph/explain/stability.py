@@ -74,7 +74,8 @@ class Refits:
     def of(cls, patients: Patients, own: Array, seed: int) -> "Refits":
         """`own` are the model's importances."""
         model, y, outcome = patients.model, patients.y, patients.outcome
-        if y is None or outcome is None:
+        # The atlas's own score has learned no gene from these patients.
+        if y is None or outcome is None or model.get_params(deep=False).get("atlas_only"):
             return cls.none(len(own))
         X = _own_columns(model, patients.X)
         rng, whole = np.random.default_rng([seed, 3]), np.full(len(own), np.nan)

@@ -48,10 +48,10 @@ def _inputs_of_new_cohort(model: Model, X: pd.DataFrame) -> ModelInputs:
     return replace(inputs, genes=scaled.genes)
 
 
-def _own_risks(model: Model, X: pd.DataFrame) -> pd.DataFrame:
+def _own_risks(model: Model, X: pd.DataFrame, work: SharedWork | None) -> pd.DataFrame:
     left_out = model.cohorts_ != [""] and not X[COHORT].isin(model.cohorts_).any()
     if model.binary or not model.uses_genes or not left_out:
-        return model.risks(model.held_out_inputs(X))
+        return model.risks(model.held_out_inputs(X, work))
     # A survival cohort that was left out whole is scaled by itself, as `predict` would scale it.
     cohorts = [_inputs_of_new_cohort(model, own) for _, own in X.groupby(COHORT, sort=False)]
     return pd.concat(map(model.risks, cohorts)).loc[X.index]
@@ -65,10 +65,10 @@ def _foreign_survival(model: Any, X: pd.DataFrame, times: Array) -> Array:
     return np.array([step_values(curve.x, curve.y, times, 1.0) for curve in curves])
 
 
-def predict_held_out(model: Any, X: pd.DataFrame) -> Predicted:
-    """For test patients from the training files, by any fitted estimator."""
+def predict_held_out(model: Any, X: pd.DataFrame, work: SharedWork | None = None) -> Predicted:
+    """For test patients from the training files, by any fitted estimator. `work` is on `X`."""
     if is_ours(model):
-        table = _own_risks(model, X)
+        table = _own_risks(model, X, work)
         risk = table.risk.to_numpy()
         predicted = Predicted(table, lambda t: np.asarray(model.survival_from_risk(X, risk, t)))
     else:

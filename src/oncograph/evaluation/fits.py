@@ -87,13 +87,14 @@ def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fi
     """Fit each model, and hand each fit to `keep` as soon as it is done."""
     split, outcome, work = task.split, cohort.outcome, SharedWork(screened=True)
     training, y, test = cohort.X.iloc[split.train], cohort.y[split.train], cohort.X.iloc[split.test]
+    test_work = SharedWork()
 
     def fit_one(key: str, model: Any) -> Fit:
         started, work.seconds_saved = time.perf_counter(), 0
         tuned = task.tuning.search(model, training, y) if task.tuning else {}
         fit_model(model.set_params(**tuned), training, y, work)
         seconds = time.perf_counter() - started + work.seconds_saved
-        predicted = predict_held_out(model, test)
+        predicted = predict_held_out(model, test, test_work)
         columns, risk = _columns(cohort, predicted, task.horizon), predicted.table.risk.to_numpy()
         if bare := predict_without_genes(model, test):
             for name, cells in _columns(cohort, bare, task.horizon).items():

@@ -37,7 +37,7 @@ def _is_text(value: object) -> bool:
 
 def _data_frame(columns: Any, row_names: Any, rows: int) -> pd.DataFrame:
     """A matrix such as `Surv` becomes several columns. Lists and tables are left out."""
-    plain = {}
+    plain: dict[str, Any] = {}
     for name, cells in dict(columns or {}).items():
         if getattr(cells, "ndim", 0) == 2 and hasattr(cells, "to_pandas"):
             plain |= {f"{name}.{part}": own.to_numpy() for part, own in cells.to_pandas().items()}

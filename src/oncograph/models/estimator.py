@@ -4,6 +4,7 @@ import typing
 import warnings
 from collections.abc import Sequence
 from dataclasses import field, replace
+from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -215,7 +216,8 @@ class Model(BaseEstimator):  # type: ignore[misc]
             ("axes", count), lambda: principal_axes(training.centred, weights, count)
         )
 
-    def _fit(self, training: Training) -> None:
+    def _fit(self, training: Training) -> Array | None:
+        """It may return the training patients' `_gene_score`, where that saves work."""
         raise NotImplementedError
 
     def _clinical_score(self, inputs: ModelInputs) -> Array:
@@ -310,10 +312,10 @@ class Model(BaseEstimator):  # type: ignore[misc]
         if self.uses_genes:
             self.preprocessor_, training = self._with_genes(training)
         self.atlas_ = self._fitted_atlas(training)
-        self._fit(training)
+        known_scores = self._fit(training)
 
         inputs = training.inputs
-        score, gene_score = self._scores(inputs)
+        score, gene_score = self._scores(inputs, known_scores)
         self._calibrate(training, score)
         terms = np.column_stack([inputs.covariates, gene_score])
         self.term_means_ = terms.mean(axis=0)
@@ -361,13 +363,17 @@ class Model(BaseEstimator):  # type: ignore[misc]
         no_genes = np.empty((len(X), 0), np.float32)
         return ModelInputs(X.index, self.encoder_.transform(X), self.cohort_of(X), no_genes)
 
-    def held_out_inputs(self, X: pd.DataFrame) -> ModelInputs:
-        """Patients from the training files, such as a test fold. Their scale is not checked."""
+    def held_out_inputs(self, X: pd.DataFrame, work: SharedWork | None = None) -> ModelInputs:
+        """Patients from the training files, such as a test fold. Their scale is not checked.
+
+        Models that share a preprocessor scale `X` only once if they are given one `work`.
+        """
         inputs = self.clinical_inputs(X := as_table(X))
         if self.preprocessor_ is None:
             return inputs
         cohort = pd.Categorical.from_codes(inputs.cohort, self.cohorts_)
-        return replace(inputs, genes=self.preprocessor_.transform(X, cohort))
+        scale = partial(self.preprocessor_.transform, X, cohort)
+        return replace(inputs, genes=(work or SharedWork()).once(self.preprocessor_, scale))
 
     def assess(
         self,
@@ -418,12 +424,12 @@ class Model(BaseEstimator):  # type: ignore[misc]
 
     # Scores.
 
-    def _scores(self, inputs: ModelInputs) -> tuple[Array, Array]:
+    def _scores(self, inputs: ModelInputs, genes: Array | None = None) -> tuple[Array, Array]:
         """The whole score, and the genes' part of it, which is 0 for typical genes."""
         clinical = self._clinical_score(inputs)
         if self.preprocessor_ is None:
             return clinical, np.zeros(len(inputs))
-        genes = self._gene_score(inputs)
+        genes = self._gene_score(inputs) if genes is None else genes
         _, firsts, cohort = np.unique(inputs.cohort, return_index=True, return_inverse=True)
         typical = self._gene_score(inputs[firsts].with_typical_genes())[cohort]
         return clinical + genes, genes - typical

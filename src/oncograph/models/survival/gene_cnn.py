@@ -43,8 +43,8 @@ class GeneCNN(CoxNetwork):
     def _side(self) -> int:
         return math.isqrt(len(self.order_) - 1) + 1
 
-    def _exact(self, values: Array) -> Values:
-        return torch.from_numpy(super()._exact(values))
+    def _as_values(self, array: Array, dtype: type) -> Values:
+        return torch.from_numpy(np.ascontiguousarray(array, dtype))
 
     def _fit_features(self, training: Training) -> Array:
         if self.layout == "random":

@@ -1,5 +1,6 @@
 """Networks that end in a Cox layer, where the covariates join them."""
 
+from collections.abc import Iterable
 from dataclasses import field
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -210,7 +211,7 @@ class CoxNetwork(SurvivalModel):
 
         return Trainer(start, forward, loss, self.learning_rate, self.batch_size, device)
 
-    def _fit(self, training: Training) -> None:
+    def _fit(self, training: Training) -> Array:
         features, outcome = self._fit_features(training), training.outcome
         self._fit_centring(features)
         features = self._centred(features)
@@ -238,6 +239,8 @@ class CoxNetwork(SurvivalModel):
             self.weights_["covariates"], slope = np.split(self.weights_["covariates"], [terms])
             self.weights_["atlas"] = slope * informed.atlas
             self._use_atlas(self.atlas_)
+        blocks = (features[..., rows, :] for rows in patient_blocks(len(outcome)))
+        return self._score_features(blocks, training.inputs, np.float32)
 
     def _use_atlas(self, atlas: AtlasPrior) -> None:
         self.atlas_effects_ = atlas.axes() @ self.weights_["atlas"]
@@ -274,23 +277,27 @@ class CoxNetwork(SurvivalModel):
 
     # Scores and attributions.
 
-    def _exact(self, values: Array) -> Values:
-        """In float64, so that rounding cannot make a risk depend on the rest of its batch."""
-        return values.astype(float)
+    def _as_values(self, array: Array, dtype: type) -> Values:
+        """What the layers compute on, outside training."""
+        return array.astype(dtype, copy=False)
 
     def _clinical_score(self, inputs: ModelInputs) -> Array:
         terms = self.encoder_.min_max(inputs.covariates)
         return np.asarray(terms @ self.weights_["covariates"].astype(float))
 
+    def _score_features(self, blocks: Iterable[Array], inputs: ModelInputs, dtype: type) -> Array:
+        weights, scores = {n: self._as_values(w, dtype) for n, w in self.weights_.items()}, []
+        for block in blocks:
+            rows = np.arange(block.shape[-2])
+            last = self._cox_inputs(weights, self._as_values(block, dtype), rows, None)
+            scores.append(np.asarray(last @ weights["output"], float))
+        atlas = 0 if self.atlas_effects_ is None else inputs.weighted_genes(self.atlas_effects_)
+        return np.asarray(np.concatenate(scores) + atlas)
+
     def _gene_score(self, inputs: ModelInputs) -> Array:
-        weights, scores = {name: self._exact(w) for name, w in self.weights_.items()}, []
-        for rows in patient_blocks(len(inputs)):
-            features = self._exact(self._centred(self._features(self._scaled(inputs.genes[rows]))))
-            last = self._cox_inputs(weights, features, np.arange(features.shape[-2]), None)
-            scores.append(
-                np.asarray(last @ weights["output"]) + self._atlas_parts(inputs[rows]).sum(axis=1)
-            )
-        return np.concatenate(scores)
+        blocks = (self._centred(self._features(self._scaled(b.genes))) for b in inputs.blocks())
+        # In float64, so that rounding cannot make a risk depend on the rest of its batch.
+        return self._score_features(blocks, inputs, np.float64)
 
     def _last_layer(self, weights: Weights, spread: Values) -> Values:
         """What each input of the Cox layer adds to the risk."""

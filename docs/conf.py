@@ -8,6 +8,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme = "furo"
 html_title = f"oncograph {release}"
 html_show_copyright = False
+html_static_path = html_css_files = ["site.css"]
 
 # Headings get the anchors that GitHub gives them, so that one link works in both places.
 myst_heading_anchors = 3

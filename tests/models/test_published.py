@@ -73,6 +73,8 @@ def test_plain_weights_apply_to_log_values_each_patient_alone(ours, logs):
     assert_allclose(published.predict(logs, harmonise="yes"), z, atol=1e-5)
     assert_allclose(published.predict(logs[:1], reference=logs), z[:1], atol=1e-5)
     assert published.predict_survival(logs, [365]).isna().all(axis=None)
+    with pytest.raises(og.InputError, match="no training patients"):
+        published.predict_risk_group(logs)
     with pytest.raises(og.InputError, match="Only 4 of the signature's 20"):
         published.predict(logs.drop(columns=table.gene[4:]))
 

@@ -179,8 +179,10 @@ def test_a_gene_list_equals_cutting_the_matrix(name, logs, cohort):
         assert_allclose(limited.predict(X[150:]), expected.predict(X[150:]), atol=1e-3)
 
 
-def test_candidates_limit_only_the_choice(logs, cohort):
-    model = og.Signature(candidates=cohort.genes[::3]).fit(logs, cohort.y)
+def test_candidates_limit_only_the_choice(logs, cohort, tmp_path):
+    model = og.Signature(candidates=pd.Series(cohort.genes[::3])).fit(logs, cohort.y)
+    og.save_model(model, tmp_path / "model")
+    assert og.load_model(tmp_path / "model").candidates == cohort.genes[::3]
     assert set(model.used_genes) < set(cohort.genes[::3])
     assert len(model.full_model.used_genes) > 200
     with pytest.raises(og.InputError, match="None of the listed genes"):

@@ -92,6 +92,11 @@ def test_a_published_signature_of_a_label(panel, parts, files, run, refuse, tmp_
     )
 
 
+def test_a_short_list_of_genes_may_have_been_chosen_on_the_patients(panel, data, run, tmp_path):
+    options = ["--genes", panel / "signature.csv", "--splits", 0, "--out", tmp_path / "out"]
+    assert "Only 8 genes were given" in run("train", *data, *options)
+
+
 def test_compare_takes_a_file_and_a_list_of_genes(panel, parts, files, run, tmp_path):
     (file := tmp_path / "Theirs.csv").write_bytes((panel / "signature.csv").read_bytes())
     data = [parts / "new.csv", "--clinical", files["clinical"], "--genes", parts / "array.csv"]

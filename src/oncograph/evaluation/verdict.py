@@ -41,6 +41,8 @@ class Verdict:
         paired difference, and that of plain regression on the covariates.
     atlas_left_out : list of str
         The studies of the atlas that hold these patients, and were therefore not used.
+    genes_given : int
+        Those of the matrix, or those of a shorter list that the model was limited to.
     """
 
     model: str
@@ -53,6 +55,7 @@ class Verdict:
     gain: Estimate | None
     clinical: Estimate | None
     atlas_left_out: list[str]
+    genes_given: int
 
     @property
     def genes_add(self) -> bool:
@@ -96,6 +99,7 @@ def gene_information(cohort: Cohort, fitted: Model) -> float:
 def judge(cohort: Cohort, name: str, model: Model, held_out: HeldOut | None) -> Verdict:
     """The first question is asked only of a fitted `model`, and the second needs `held_out`."""
     tested = model.uses_genes and model.is_fitted
+    listed_genes = cohort.genes if model.gene_list is None else model.gene_list
     accuracy = without_genes = gain = clinical = None
     if held_out and name in held_out.predictions:
         accuracy = held_out.accuracy(name)
@@ -114,4 +118,5 @@ def judge(cohort: Cohort, name: str, model: Model, held_out: HeldOut | None) -> 
         gain=gain,
         clinical=clinical,
         atlas_left_out=model.studies_left_out if tested else [],
+        genes_given=min(len(cohort.genes), len(listed_genes)),
     )

@@ -72,9 +72,9 @@ def _prediction(verdict: Verdict) -> str:
 
 def verdict_in_words(verdict: Verdict) -> str:
     sentences = [_information(verdict), _prediction(verdict)]
-    if verdict.uses_genes and len(verdict.cohort.genes) <= FEW_GENES:
+    if verdict.uses_genes and verdict.genes_given <= FEW_GENES:
         sentences.append(
-            f"Only {len(verdict.cohort.genes)} genes were given. If they were chosen on these "
+            f"Only {verdict.genes_given} genes were given. If they were chosen on these "
             "patients, all of this is too good: give all genes, and let --model signature choose "
             "inside each fold."
         )

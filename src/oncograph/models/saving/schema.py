@@ -63,7 +63,7 @@ def pack(value: Any, arrays: dict[str, Array]) -> Any:
     if dataclasses.is_dataclass(value):
         fields = {name: getattr(value, name) for name in saved_fields(type(value))}
         return {type(value).__name__: pack(fields, arrays)}
-    if isinstance(value, list | tuple | pd.Index | np.ndarray):
+    if isinstance(value, list | tuple | set | pd.Index | pd.Series | np.ndarray):
         return [item if type(item) is str else pack(item, arrays) for item in value]
     return value.item() if isinstance(value, np.generic) else value
 

@@ -25,7 +25,6 @@ from oncograph.stats.outcome import Array
 
 # The sizes that cross-validation tests beside the model's own.
 TRACED_SIZES = (1, 2, 3, 5, 10, 15, 20, 30, 50)
-ALL_GENES = "all"
 
 
 @estimator
@@ -128,7 +127,7 @@ class SignatureMixin(FormulaMixin):
         for size in sorted({self.size, *TRACED_SIZES}):
             chosen, coefficients = self.path_.first(size)
             scores[str(len(chosen))] = genes[:, places.searchsorted(chosen)] @ coefficients
-        scores[ALL_GENES] = self.ensemble_._gene_score(inputs)
+        scores["all"] = self.ensemble_._gene_score(inputs)
         clinical = self._clinical_score(inputs)
         return {size: (clinical + score).tolist() for size, score in scores.items()}
 

@@ -64,6 +64,7 @@ class PublishedMixin(FormulaMixin):
         """Make it ready to score patients without a fit."""
         self.encoder_ = CovariateEncoder.fit(pd.DataFrame(index=[0]), [])
         self.coefficients_, self.columns_ = self._weights.coefficients, self._weights.genes
+        self.clinical_coefficients_ = np.zeros(int(self.binary))
         self.cohorts_, self.optional_covariates_ = [""], []
         self.preprocessor_ = self.atlas_ = self.baseline_ = None
         return self
@@ -92,6 +93,17 @@ class PublishedMixin(FormulaMixin):
         if covariates:
             raise InputError("A published signature has no covariates to score with.")
         return as_published.assess(self, self._weights, X, units, harmonise, reference)
+
+    def _require_training(self, wanted: str) -> None:
+        if self.is_fitted and not self.was_trained:
+            raise InputError(
+                f"A published signature has no training patients, and so gives no {wanted}. Fit it "
+                "first, or take `gene_score` from `assess`."
+            )
+
+    def risks(self, inputs: ModelInputs) -> pd.DataFrame:
+        self._require_training("risks relative to theirs")
+        return super().risks(inputs)
 
     def blind_to(self, X: pd.DataFrame, y: Any = None) -> Self:
         if self.origin is None or y is None:
@@ -138,14 +150,13 @@ class PublishedMixin(FormulaMixin):
         places = self.gene_names.locate(weights.genes, whole.genes_)
         found, signed = places >= 0, pd.Series(weights.coefficients, weights.genes)
         require_weight(signed, np.where(found, 0, np.nan)[:, None], training.X.index[:1])
-        # The model's inputs are in SDs of the training patients, which the weights may not be.
-        scaler = max(whole.scalers_, key=lambda one: len(one.genes))
-        names = np.where(found, np.array(whole.genes_, object)[places], "")
-        mean, sd = (pd.Series(own, scaler.genes).reindex(names) for own in (scaler.mean, scaler.sd))
+        means = whole.mean_over_cohorts([scaler.mean for scaler in whole.scalers_])[places]
+        sds = whole.mean_over_cohorts([scaler.sd for scaler in whole.scalers_])[places]
+        # The model's inputs are in SDs. The weights are taken to be so too, if their own scale is
+        # not this cohort's.
         coefficients = weights.coefficients
-        if as_published.suits(weights, mean.to_numpy(), sd.to_numpy()):
-            scales = 1 if weights.scales is None else weights.scales
-            coefficients = coefficients * sd.fillna(sd.median()).to_numpy() / scales
+        if as_published.suits(weights, *np.where(found, [means, sds], np.nan)):
+            coefficients = coefficients * sds / (1 if weights.scales is None else weights.scales)
         return self._keeping(whole, places[found], coefficients[found], training)
 
     def _regress(self, training: Training, score: Array) -> Array:
@@ -174,6 +185,10 @@ class PublishedSignature(PublishedMixin, SurvivalModel):
         self.strata_, self.competing_, self.follow_up_ = [], None, np.full(4, np.inf)
         return super().as_published()
 
+    def predict_risk_group(self, X: pd.DataFrame, **options: Any) -> Array:
+        self._require_training("cut-points")
+        return super().predict_risk_group(X, **options)
+
     def _regress(self, training: Training, score: Array) -> Array:
         terms = np.column_stack([training.inputs.covariates, score])
         return fit_cox(terms, training.outcome, self.ties, START_L2).coefficients
@@ -191,11 +206,7 @@ class PublishedClassifier(PublishedMixin, BinaryModel):
         return super().as_published()
 
     def predict_proba(self, X: pd.DataFrame, **options: Any) -> Array:
-        if self.is_fitted and not self.was_trained:
-            raise InputError(
-                "A published signature gives no probabilities. Fit it first, or take `gene_score` "
-                "from `assess`."
-            )
+        self._require_training("probabilities")
         return super().predict_proba(X, **options)
 
     def _regress(self, training: Training, score: Array) -> Array:

@@ -113,6 +113,12 @@ def test_it_is_refused_without_most_of_its_weight(short, logs):
     holed.loc[holed.index[3], genes[4:]] = np.nan
     with pytest.raises(og.InputError, match=f"{holed.index[3]}' lack values"):
         short.assess(holed)
+    holed = logs[150:].copy()
+    holed.loc[holed.index[3], genes[8:]] = np.nan
+    assert f"doubtful: '{holed.index[3]}'" in short.assess(holed).notes[-1]
+    holed.loc[holed.index[:9], genes[8:]] = np.nan
+    with pytest.raises(og.InputError, match="lack values"):
+        short.assess(holed)
     assessment = short.assess(logs[150:].drop(columns=genes[-2:]))
     assert genes[-1] in assessment.notes[-1]
     assert_allclose(assessment.table.gene_score, by_hand(short.signature()[:-2], logs[150:]), 1e-4)

@@ -13,6 +13,8 @@ from oncograph.stats.outcome import Array
 
 # A signature needs both: this share of its weight, and this share of its genes.
 LEAST_WEIGHT, LEAST_GENES = 0.6, 0.5
+# Spotted arrays have some patchy samples. This share of them may have just half of that.
+_MOST_SPARSE = 0.1
 # Fewer genes than this are a panel, unless they are nearly all that there were in training.
 _MOST_PANEL_GENES, _NEARLY_ALL = 100, 0.9
 DEPTH_FROM_PANEL = (
@@ -106,9 +108,9 @@ def require_weight(weights: pd.Series, values: Array, samples: pd.Index) -> list
     sizes = sizes[sizes > 0] / sizes.sum()
     needs = f"It needs {LEAST_WEIGHT:.0%} of its weight and {LEAST_GENES:.0%} of its genes."
 
-    def lacking(known: Array) -> Array:
-        too_light = sizes.to_numpy() @ known < LEAST_WEIGHT
-        return np.asarray(too_light | (known.sum(axis=0) < LEAST_GENES * len(sizes)))
+    def lacking(known: Array, leniency: float = 1) -> Array:
+        too_light = sizes.to_numpy() @ known < leniency * LEAST_WEIGHT
+        return np.asarray(too_light | (known.mean(axis=0) < leniency * LEAST_GENES))
 
     present = measured.any(axis=1)
     absent = sizes[~present].sort_values(ascending=False)
@@ -118,14 +120,19 @@ def require_weight(weights: pd.Series, values: Array, samples: pd.Index) -> list
             f"{sizes[present].sum():.0%} of its weight. {needs} Absent are {examples(absent.index)}"
             ". `train --validate MATRIX` or `--genes MATRIX` chooses among a matrix's own genes."
         )
-    if (sparse := lacking(measured)).any():
+    notes, sparse = [], lacking(measured)
+    if sparse.mean() > _MOST_SPARSE or lacking(measured, leniency=0.5).any():
         raise InputError(
             f"{examples(samples[sparse])} lack values for much of the signature. {needs} Leave "
             "those samples out."
         )
-    if absent.empty:
-        return []
-    return [f"Absent, with {absent.sum():.0%} of the weight: {examples(absent.index, 10)}."]
+    if sparse.any():
+        notes.append(f"With many values missing, so doubtful: {examples(samples[sparse], 10)}.")
+    if len(absent):
+        notes.append(
+            f"Absent, with {absent.sum():.0%} of the weight: {examples(absent.index, 10)}."
+        )
+    return notes
 
 
 def require_weight_by_cohort(

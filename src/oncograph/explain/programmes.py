@@ -29,7 +29,7 @@ class Programmes:
     @classmethod
     def given(cls, sets: dict[str, Array], unit: Array, notes: list[str]) -> "Programmes":
         """A gene that these patients lack, or that never varies in them, is no member."""
-        varies = unit.any(axis=1)
+        varies = np.asarray(unit.any(axis=1))
         sets = {name: genes[varies[genes]] for name, genes in sets.items()}
         large = {name: genes for name, genes in sets.items() if len(genes) >= LEAST_SET_SIZE}
         if small := len(sets) - len(large):

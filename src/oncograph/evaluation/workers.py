@@ -1,7 +1,8 @@
 """Where tasks run: in threads, in joblib's workers, or on a Dask cluster.
 
 A worker computes on one thread. That keeps the cores from being oversubscribed, and makes the
-results the same however many workers there are.
+results the same however many workers there are. Only a very large cohort is, by default, fitted one
+split at a time on all cores.
 """
 
 import sys
@@ -21,7 +22,7 @@ from oncograph.evaluation.fits import Fit, Task, run_task
 
 # Each worker holds a genome-wide split, so more of them would strain a laptop's memory.
 _MOST_DEFAULT_JOBS = 8
-_LIGHT_VALUES, _BRIEF_FITS = 15_000_000, 150
+_LIGHT_VALUES, _LARGE_VALUES, _BRIEF_FITS = 15_000_000, 100_000_000, 150
 
 Work = list[tuple[Cohort, Task]]
 
@@ -74,6 +75,10 @@ def _is_light(work: Work) -> bool:
 def run_locally(work: Work, checkpoint: Checkpoint, jobs: int | None) -> Iterator[list[Fit]]:
     """Yield each task's fits as it ends."""
     in_threads = _suits_threads(work)
+    if jobs is None and in_threads and any(cohort.X.size > _LARGE_VALUES for cohort, _ in work):
+        # Each fit holds a few copies of the cohort, and its products can use every core.
+        yield from (run_task(cohort, task, checkpoint.save) for cohort, task in work)
+        return
     if jobs is None:
         is_quick = _is_light(work) and not in_threads
         jobs = 1 if is_quick else min(joblib.cpu_count(), _MOST_DEFAULT_JOBS)

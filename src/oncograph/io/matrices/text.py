@@ -38,7 +38,7 @@ def read_values(
         if not batch.num_rows:
             continue
         text = np.column_stack(
-            [compute.utf8_trim_whitespace(cells) for cells in batch.columns[: len(labels)]]
+            [compute.utf8_trim_whitespace(batch.column(n)) for n in range(len(labels))]
         )
         block = batch.select(range(len(labels), batch.num_columns)).to_tensor(
             null_to_nan=True, row_major=False

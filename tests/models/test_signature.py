@@ -84,6 +84,8 @@ def test_a_panel_from_another_platform_is_harmonised(short, logs):
     assert np.corrcoef(assessment.table.gene_score, gene_score(short, panel))[0, 1] > 0.97
     with pytest.raises(og.InputError, match="--reference"):
         short.assess(other[:1])
+    alone = gene_score(short, other[:1], reference=other)
+    assert_allclose(alone, assessment.table.gene_score[:1], atol=1e-5)
 
 
 def test_a_panel_of_read_counts_is_freed_of_depth_or_refused(logs, cohort):

@@ -130,12 +130,10 @@ def scale_new_samples(
             resemblance[patients] = np.fmax(resemblance[patients], placement.resemblance)
         placements.append(placement)
         unlike[patients] = placement.unlike_training
-        used = (
-            placement.logs[np.isin(rows, wanted)]
-            if len(scalers) == 1
-            else values[np.ix_(wanted, patients)]
-        )
-        found[patients] = ((~np.isnan(used)).sum(axis=0) / max(len(used), 1)).round(4)
+        used = values[np.ix_(wanted, patients)]
+        if len(scalers) == 1 and (is_wanted := np.isin(rows, wanted)).any():
+            used = placement.logs[is_wanted]
+        found[patients] = (~np.isnan(used)).mean(axis=0).round(4)
     diagnostics = pd.DataFrame(
         {"genes_found": found, "unlike_training": unlike, "resemblance": resemblance}, X.index
     )

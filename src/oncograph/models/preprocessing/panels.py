@@ -13,7 +13,7 @@ from oncograph.stats.outcome import Array
 
 # A signature needs both: this share of its weight, and this share of its genes.
 LEAST_WEIGHT, LEAST_GENES = 0.6, 0.5
-# Spotted arrays have some patchy samples. This share of them may have just half of that.
+# Spotted arrays have some patchy samples, so this share of a cohort needs only half as much.
 _MOST_SPARSE = 0.1
 # Fewer genes than this are a panel, unless they are nearly all that there were in training.
 _MOST_PANEL_GENES, _NEARLY_ALL = 100, 0.9
@@ -25,7 +25,7 @@ DEPTH_FROM_PANEL = (
 
 
 @dataclass(frozen=True)
-class Reading:
+class AlignedSamples:
     """The (genes, samples) values of the genes of `preprocessor`, and those of any reference."""
 
     preprocessor: GenePreprocessor
@@ -59,11 +59,11 @@ def _read(
     reference: pd.DataFrame | None,
     units: Units | None,
     least: float = LEAST_GENE_SHARE,
-) -> Reading:
+) -> AlignedSamples:
     values = preprocessor.aligned(X, least)
     with about("The reference"):
         anchor = None if reference is None else preprocessor.aligned(reference, least)
-    return Reading(preprocessor, values, anchor, units)
+    return AlignedSamples(preprocessor, values, anchor, units)
 
 
 def read_new_samples(
@@ -71,7 +71,7 @@ def read_new_samples(
     X: pd.DataFrame,
     reference: pd.DataFrame | None,
     units: Units | None,
-) -> Reading:
+) -> AlignedSamples:
     """A limited preprocessor leaves it to that of all genes, if the samples have enough of them."""
     own, whole = _read(preprocessor, X, reference, units), preprocessor.whole_
     if whole is None:
@@ -98,7 +98,7 @@ def read_new_samples(
     if anchor is not None and known.reference is not None:
         anchor = anchor / depth_of(known.reference, usual)
     values = own.values / depth_of(known.values, usual)
-    return Reading(own.preprocessor, values, anchor, "linear", [DEPTH_FROM_PANEL])
+    return AlignedSamples(own.preprocessor, values, anchor, "linear", [DEPTH_FROM_PANEL])
 
 
 def require_weight(weights: pd.Series, values: Array, samples: pd.Index) -> list[str]:

@@ -74,7 +74,7 @@ def _log_values(
     return logs, [f"Scale: {DESCRIPTIONS[units]}.", *notes]
 
 
-def suits(weights: GeneWeights, means: Array, sds: Array | None) -> bool:
+def scale_suits(weights: GeneWeights, means: Array, sds: Array | None) -> bool:
     """Whether the formula's centres and scales suit genes like these. Without any it suits all.
 
     `sds` is None for a few samples, whose means may lie further off.
@@ -116,7 +116,7 @@ def _terms(
             return _standardised(logs, reference), _BY_THE_REFERENCE
     means = logs.mean().to_numpy()
     sds = logs.std().to_numpy() if len(logs) >= LEAST_COHORT else None
-    if harmonise == "yes" or (harmonise == "auto" and not suits(weights, means, sds)):
+    if harmonise == "yes" or (harmonise == "auto" and not scale_suits(weights, means, sds)):
         return _standardised(logs, logs), _BY_THE_COHORT
     if weights.centres is None or weights.scales is None:
         # A zero would be far from typical. A gene that all samples lack shifts them all alike.

@@ -24,7 +24,7 @@ SIZE_RANGE: Ranges = {"size": (1, 500)}
 class FormulaMixin(Model):
     """The gene score is a weighted sum of a few standardised log values.
 
-    A subclass chooses the genes in `_with_genes`, and ends that with `_keeping`.
+    A subclass chooses the genes in `_with_genes`, and ends that with `_keep_genes`.
 
     Attributes
     ----------
@@ -36,7 +36,7 @@ class FormulaMixin(Model):
 
     search_space: ClassVar[Ranges] = {}
 
-    def _keeping(
+    def _keep_genes(
         self, among: GenePreprocessor, places: Array, coefficients: Array, training: Training
     ) -> tuple[GenePreprocessor, Training]:
         """The preprocessor and the training inputs of the genes at some places of `among`."""

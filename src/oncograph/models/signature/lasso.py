@@ -65,7 +65,7 @@ class LassoCox(FormulaMixin, SurvivalModel):
         self.penalty_ = float(best.penalty / len(inputs))
         self.covariate_coefficients_ = best.free / spread
         places = np.flatnonzero(best.coefficients)
-        return self._keeping(self.chosen_from_, places, best.coefficients[places], training)
+        return self._keep_genes(self.chosen_from_, places, best.coefficients[places], training)
 
     def _fit(self, training: Training) -> None:
         """Choosing the genes was the whole fit."""

@@ -92,7 +92,7 @@ class SignatureMixin(FormulaMixin):
         genes = standardised(ranking, places).transform(training.X, cohort)
         path = imitate(genes, score, effects[places], max(self.size, *TRACED_SIZES))
         self.path_ = replace(path, places=places[path.places])
-        return self._keeping(ranking, *self.path_.first(self.size), training)
+        return self._keep_genes(ranking, *self.path_.first(self.size), training)
 
     def _fit(self, training: Training) -> None:
         """Choosing the genes was the whole fit."""

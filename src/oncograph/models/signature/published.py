@@ -155,9 +155,9 @@ class PublishedMixin(FormulaMixin):
         # The model's inputs are in SDs. The weights are taken to be so too, if their own scale is
         # not this cohort's.
         coefficients = weights.coefficients
-        if as_published.suits(weights, *np.where(found, [means, sds], np.nan)):
+        if as_published.scale_suits(weights, *np.where(found, [means, sds], np.nan)):
             coefficients = coefficients * sds / (1 if weights.scales is None else weights.scales)
-        return self._keeping(whole, places[found], coefficients[found], training)
+        return self._keep_genes(whole, places[found], coefficients[found], training)
 
     def _regress(self, training: Training, score: Array) -> Array:
         """The clinical coefficients, and last that of `score`."""

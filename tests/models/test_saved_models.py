@@ -12,10 +12,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from safetensors.numpy import load_file
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 
 import oncograph as og
 from oncograph.atlas.fitting import fit_study
+from oncograph.cohort.endpoints import Endpoint
 from oncograph.cohort.genes import GeneTable, shipped_table
 from oncograph.cohort.simulation import simulate
 from oncograph.models.atlas_use import Borrowed
@@ -120,13 +121,21 @@ def write_current_format():
         "hidden": 4,
         "components": 4,
         "genes": 4,
+        "size": 4,
+        "endpoint": Endpoint("overall survival", "OS_days", "OS_status", unit="days", code="OS"),
     }
+    weights = pd.DataFrame({"gene": genes[:5], "weight": np.linspace(-1, 2, 5)})
     CURRENT.mkdir()
     X[::12].to_csv(CURRENT / "patients.csv")
     new, expected = pd.read_csv(CURRENT / "patients.csv", index_col=0), {}
     for kind in CLASSES:
         model = model_class(kind)()
-        model.set_params(**{k: v for k, v in offered.items() if k in model.get_params()})
+        if not model.was_trained:
+            model = clone(og.read_signature(weights, binary=model.binary))
+        else:
+            model.set_params(**{k: v for k, v in offered.items() if k in model.get_params()})
+        if kind == "cox-ph":  # one model pools the cohorts
+            model.set_params(strata=None)
         og.save_model(model.fit(X, died if is_classifier(model) else y), CURRENT / kind)
         expected[kind] = outputs(model, new).round(8).tolist()
     (CURRENT / "expected.json").write_text(json.dumps(expected))

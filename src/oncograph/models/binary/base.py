@@ -31,8 +31,9 @@ def fit_logistic(design: Array, labels: Array) -> Array:
 
     if not design.shape[1]:
         return np.log([labels.mean() / (1 - labels.mean())])
+    tolerance = 1e-5 if design.dtype == np.float32 else 1e-6
     with threadpool_limits(1, "blas"):  # NumPy's threads and SciPy's would fight for the cores
-        fit = LogisticRegression(tol=1e-6, max_iter=2000).fit(design, labels)
+        fit = LogisticRegression(tol=tolerance, max_iter=2000).fit(design, labels)
     return np.concatenate([fit.intercept_, fit.coef_[0]]).astype(float)
 
 

@@ -73,7 +73,10 @@ class GeneLogistic(BinaryModel):
 
     def _fit(self, training: Training) -> None:
         inputs = training.inputs
-        design = np.hstack([self._clinical_terms(inputs), inputs.genes / self._shrinkage])
+        terms = self._clinical_terms(inputs)
+        # In float32, which halves the time of every step.
+        design = np.hstack([terms, inputs.genes], dtype=np.float32)
+        design[:, terms.shape[1] :] /= self._shrinkage
         self.coefficients_ = fit_logistic(design, training.labels)
 
     def _clinical_score(self, inputs: ModelInputs) -> Array:

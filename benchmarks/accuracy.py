@@ -1,79 +1,159 @@
-"""The accuracy and ablation tables of docs/results.md.
+"""The accuracy tables of docs/results.md.
 
-    pip install pycox geneicl
-    python benchmarks/accuracy.py DATA [--fits FOLDER] [--peers [NAME...]]
+    python benchmarks/accuracy.py DATA [TABLE...] [--fits FOLDER] [--peers [NAME...]] [--jobs N]
 
 DATA is the folder of real cohorts that docs/results.md describes. Finished fits are kept in
-FOLDER, so a run that is stopped carries on.
+FOLDER, so a run that is stopped carries on. The peers `deepsurv` and `geneicl` need
+`pip install pycox geneicl`.
 """
 
 import argparse
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from peers import PEERS
+from sklearn.base import clone
 
 import oncograph as og
+from oncograph.evaluation.classification import Classification
+from oncograph.models.catalogue import make_model
 from oncograph.models.ensemble.borrowing import Lenders
-from oncograph.stats.concordance import harrell_c
+
+MEASURES = ["c_index", "brier", "calibration_slope", "seconds"]
+METASTASIS_CANCERS = ("BRCA", "LUAD", "LUSC", "PAAD", "SKCM", "STAD")
 
 
-def our_models(borrowed, network):
-    return {
-        "ensemble, borrowing": og.Ensemble(borrowed=borrowed),
-        "ensemble": og.Ensemble(),
-        "- clinical prior": og.Ensemble(clinical_prior=False),
-        "- stage guidance": og.Ensemble(stage_guidance=False),
-        "- early weight": og.Ensemble(early_weight=0),
-        "- screening": og.Ensemble(screening=False),
-        "surv-gcnn": og.SurvGCNN(network=network),
+def read_index(options):
+    return pd.read_csv(options.data / "independent/index.csv", index_col="cohort")
+
+
+def read_independent(options, name, covariates):
+    path = options.data / f"independent/{name}.tsv.gz"
+    names = [] if covariates == "none" else covariates.split(",")
+    return og.read_cohort(path, time="time", event="event", covariates=names)
+
+
+def scores_of(options, cohort, models, splits):
+    run = {"splits": splits, "checkpoint": options.fits, "jobs": options.jobs}
+    return og.compare(cohort, models, **run).scores
+
+
+def show(title, scores):
+    by_cohort = scores.groupby(["model", "cohort"], sort=False)[MEASURES].mean()
+    table = by_cohort.groupby("model", sort=False).mean()
+    table["median_slope"] = scores.groupby("model").calibration_slope.median()
+    table["cohorts"] = by_cohort.groupby("model").size()
+    table["failed"] = (scores.error != "").groupby(scores.model).sum()
+    print(title, table.round(4).to_string(), sep="\n", flush=True)
+    print(by_cohort.c_index.unstack("model").round(3).to_string(), flush=True)
+
+
+def with_shuffled_names(cohort):
+    names = np.random.default_rng(0).permutation(cohort.genes)
+    return replace(cohort, X=cohort.X.rename(columns=dict(zip(cohort.genes, names, strict=True))))
+
+
+def independent(options):
+    tables = []
+    for name, row in read_index(options).iterrows():
+        cohort = read_independent(options, name, row.covariates)
+        splits = options.data / f"independent/splits/{name}.csv"
+        models = {
+            one: make_model(one, cancer=row.cancer) for one in ("ensemble", "atlas", "surv-gcnn")
+        }
+        models["ensemble, no atlas"] = og.Ensemble(atlas="none")
+        for peer in options.peers:
+            models[peer] = clone(PEERS[peer]).set_params(covariates=cohort.covariates)
+        shuffled = {"ensemble, names shuffled": og.Ensemble(cancer=row.cancer)}
+        scores = scores_of(options, with_shuffled_names(cohort), shuffled, splits)
+        tables += [scores_of(options, cohort, models, splits), scores[scores.model.isin(shuffled)]]
+    show("Independent cohorts", pd.concat(tables, ignore_index=True))
+
+
+def borrowing(options):
+    """With the package's atlas off, each cohort borrows the others of its cancer."""
+    index, folder, tables = read_index(options), options.data / "independent", []
+    for _, group in index[index.cancer.duplicated(keep=False)].groupby("cancer"):
+        lenders = Lenders([folder / f"{name}.tsv.gz" for name in group.index], [])
+        for name, row in group.iterrows():
+            cohort = read_independent(options, name, row.covariates)
+            borrowed = lenders.lend_to(cohort)
+            models = {
+                "alone": og.Ensemble(atlas="none"),
+                "borrowing": og.Ensemble(atlas="none", borrowed=borrowed),
+            }
+            tables.append(scores_of(options, cohort, models, folder / f"splits/{name}.csv"))
+    show("Borrowing", pd.concat(tables, ignore_index=True))
+
+
+def pairs(options):
+    """Genes alone, trained on one cohort and scored on another, with both out of the atlas."""
+    table, cancers = pd.read_csv(options.data / "independent/pairs.csv"), read_index(options).cancer
+    for row in table.itertuples():
+        first, second = (read_independent(options, name, "none") for name in (row.train, row.test))
+        genes = pd.Index(first.genes).intersection(second.genes)
+        models = {
+            name: make_model(name, cancer=cancers[row.train]) for name in ("ensemble", "atlas")
+        }
+        for name, model in (models | {"no atlas": og.Ensemble(atlas="none")}).items():
+            model.keep_out([first, second]).fit(first.X[genes], first.y)
+            with warnings.catch_warnings(action="ignore"):  # that they were harmonised
+                table.loc[row.Index, name] = model.score(second.X[genes], second.y)
+    print("Pairs", table.round(3).to_string(), table.mean(numeric_only=True).round(4), sep="\n")
+
+
+def tcga(options, kind):
+    folder, tables = options.data / "tcga", []
+    models = {"ensemble": og.Ensemble(), "ensemble, no atlas": og.Ensemble(atlas="none")}
+    if kind == "panel":
+        network = og.read_network(options.data / "networks/STRING.v11.5.high_confidence.tsv.gz")
+        models["surv-gcnn"] = og.SurvGCNN(network=network)
+    models |= {name: PEERS[name] for name in options.peers}
+    for path in sorted((folder / kind).iterdir()):
+        cohort = og.read_cohort(path, folder / "clinical.tsv")
+        tables.append(scores_of(options, cohort, models, folder / f"splits/{kind}.csv"))
+    show(f"TCGA, {kind}", pd.concat(tables, ignore_index=True))
+
+
+def metastasis(options):
+    folder = options.data / "tcga"
+    paths = [folder / f"panel/TCGA-{code}.tsv.gz" for code in METASTASIS_CANCERS]
+    cohort = og.read_cohort(paths, folder / "clinical.tsv", endpoint="new-tumor-event")
+    network = og.read_network(options.data / "networks/HumanNet-FN.v2.tsv.gz")
+    links = og.read_gene_disease(options.data / "disease/disgenet_v7.six_cancers.tsv.gz")
+    models = {
+        "ensemble": og.EnsembleClassifier(),
+        "ensemble, no atlas": og.EnsembleClassifier(atlas="none"),
+        "dr-gcn": og.DRGCN(network=network),
+        "dr-gcn, DisGeNET": og.DRGCN(network=network, gene_disease=links),
     }
+    result = og.compare(cohort, models, checkpoint=options.fits, jobs=options.jobs)
+    print("Metastasis", Classification(result).summary().round(4).to_string(), sep="\n")
 
 
-def with_graph_member(cohort, predictions):
-    """The scores that the ensemble would get with Surv_GCNN averaged in."""
-    risks = predictions.pivot(index=["split", "patient"], columns="model", values="risk")
-    averaged = risks[["ensemble", "surv-gcnn"]].mean(axis=1)
-    for _, risk in averaged.groupby("split"):
-        rows = cohort.X.index.get_indexer(risk.index.get_level_values("patient"))
-        yield {"model": "+ surv-gcnn", "c_index": harrell_c(cohort.outcome[rows], risk.to_numpy())}
-
-
-def with_permuted_genes(cohort):
-    X = cohort.X.copy()
-    genes = X[cohort.genes].to_numpy()[np.random.default_rng(0).permutation(len(X))]
-    X = pd.concat([pd.DataFrame(genes, X.index, cohort.genes), X[cohort.covariates]], axis=1)
-    return og.Cohort(**vars(cohort) | {"X": X})
+TABLES = {
+    "independent": independent,
+    "pairs": pairs,
+    "borrowing": borrowing,
+    "panel": lambda options: tcga(options, "panel"),
+    "genome": lambda options: tcga(options, "genome"),
+    "metastasis": metastasis,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
     parser.add_argument("--fits", type=Path)
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=["coxnet"])
     options = parser.parse_args()
-    tcga = options.data / "tcga"
-    network = og.read_network(options.data / "networks/STRING.v11.5.high_confidence.tsv.gz")
-    lenders = Lenders([tcga / "panel"], [tcga / "clinical.tsv"])
-    for kind in ("panel", "genome"):
-        protocol, tables = {"splits": tcga / f"splits/{kind}.csv", "checkpoint": options.fits}, []
-        for path in sorted((tcga / kind).iterdir()):
-            cohort = og.read_cohort(path, tcga / "clinical.tsv")
-            models = our_models(lenders.lend_to(cohort), network) | (
-                {name: PEERS[name] for name in options.peers}
-            )
-            result = og.compare(cohort, models, **protocol)
-            result.require_every_fit()
-            null = og.compare(with_permuted_genes(cohort), ["ensemble"], **protocol).scores
-            tables += [
-                result.scores,
-                pd.DataFrame(with_graph_member(cohort, result.predictions)),
-                null[null.model == "ensemble"].assign(model="ensemble, genes permuted"),
-            ]
-        means = pd.concat(tables).groupby("model", sort=False)
-        columns = ["c_index", "brier", "calibration_slope", "seconds"]
-        print(kind, means[columns].mean().round(4).to_string(), sep="\n", flush=True)
+    for name in options.tables or TABLES:
+        TABLES[name](options)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Other tools, as estimators that `oncograph.compare` can run.
 
 Each sees standardised genes clipped at 5 SD, after the paper's filter where that has meaning, and
-age, stage, T, N, M and smoking where the cohort has them. Only Coxnet is tuned.
+its `covariates` where the cohort has them. Only Coxnet is tuned.
 """
 
 import warnings
@@ -15,15 +15,18 @@ from sksurv.ensemble import RandomSurvivalForest
 from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
 from sksurv.metrics import concordance_index_censored
 
-COVARIATES = ["age", "stage", "t_stage", "n_stage", "m_stage", "smoking"]
+COVARIATES = ("age", "stage", "t_stage", "n_stage", "m_stage", "smoking")
 
 
 class Peer(BaseEstimator):
+    def __init__(self, covariates=COVARIATES):
+        self.covariates = covariates
+
     def fit(self, X, y):
         genes = X.select_dtypes("float32")
         if genes.to_numpy().min() >= 0:
             genes = genes.loc[:, (genes.mean() > 0.7) & (genes.std() > 0.4)]
-        self.clinical_ = [name for name in COVARIATES if name in X]
+        self.clinical_ = [name for name in self.covariates if name in X]
         table = X[[*self.clinical_, *genes]]
         self.mean_, self.sd_ = table.mean(), table.std().replace(0, 1)
         with warnings.catch_warnings(action="ignore"):

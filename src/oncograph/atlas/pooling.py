@@ -17,6 +17,7 @@ _NULL_SD = 0.55
 _POOLED_SHRINKAGE = 0.75
 # A pool that has fewer of a cohort's genes says too little to score its patients by.
 LEAST_GENES = 10
+_COHERENCE_GENES, _COHERENCE_STUDIES = 40, 10
 
 
 def _organs(codes: Sequence[str]) -> set[str]:
@@ -73,3 +74,17 @@ def gene_evidence(atlas: Atlas, cancers: Sequence[str]) -> Array:
     everywhere_known, here_known, _ = weights @ atlas.measured > 0
     elsewhere = np.where(everywhere_known & is_solid(cancers), everywhere, np.nan)
     return np.where(here_known, here, elsewhere)
+
+
+def coherence(atlas: Atlas, weighted: Array) -> float:
+    """The variance of the studies' scores in some patients, over that of the same genes unrelated.
+
+    Genes that act alike in a study are co-expressed there, and so in any tumours. With the names
+    mixed up this is about 1. `weighted` is (patients, genes), centred. NaN for too little to tell.
+    """
+    z = study_z(atlas)
+    z = z[np.count_nonzero(z, axis=1) >= _COHERENCE_GENES]
+    if len(z) < _COHERENCE_STUDIES:
+        return np.nan
+    unrelated = z**2 @ (weighted**2).mean(axis=0)
+    return float(np.mean((weighted @ z.T).var(axis=0) / np.maximum(unrelated, 1e-12)))

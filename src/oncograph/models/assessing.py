@@ -88,6 +88,7 @@ def assess(
     if model.atlas_ and model.atlas_.taken_out:
         notes.append(
             f"The model's atlas held these patients, in {listed(model.atlas_.taken_out)}. That was "
-            "taken out of it before they were scored."
+            "taken out of it before they were scored, which costs a little accuracy that training "
+            "with --leave-out or --validate would keep."
         )
     return Assessment(table, notes, inputs, depend_on_each_other, model)

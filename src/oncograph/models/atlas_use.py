@@ -171,3 +171,15 @@ def notes(model: "Model") -> list[str]:
     if model.atlas_ is None:
         return ["The atlas of other studies was not used: it knows too few of these genes by name."]
     return model.atlas_.plan.describe(len(model.atlas_.studies))
+
+
+def methods(model: "Model") -> list[str]:
+    """`notes`, and for a paper what the package's atlas is."""
+    sentences = notes(model)
+    if model.atlas_ and source_of(model) == "auto":
+        sentences.append(
+            "The atlas holds shrunken gene effects on survival from TCGA, through OncoLnc (Anaya "
+            "2016), and from published cohorts. The prior's constants were chosen by "
+            "cross-validation in 33 published cohorts and in TCGA."
+        )
+    return sentences

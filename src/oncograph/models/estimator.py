@@ -539,7 +539,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         sentences = [self.preprocessor_.describe()] if self.preprocessor_ else []
         sentences += [f"The model was {self.describe()}.", *self._fitting_details()]
-        sentences += self.atlas_notes()
+        sentences += atlas_use.methods(self)
         if covariates := self.encoder_.columns:
             sentences.append(
                 f"The covariates were {listed(covariates)}, with unknown values set to the "

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import oncograph as og
-from oncograph.atlas.studies import joined
+from oncograph.atlas.studies import joined, open_atlas
 from oncograph.models.ensemble.borrowing import as_study
 
 GENES = [f"SIM{number:04d}" for number in range(900)]
@@ -54,3 +54,12 @@ def world(tmp_path_factory):
 def stranger(world):
     """Patients whom no study holds."""
     return world.cohort("stranger", 500, 99)
+
+
+@pytest.fixture(scope="session")
+def with_real_names():
+    """Name simulated genes so that each programme's genes act alike in the shipped atlas."""
+    atlas = open_atlas()
+    effects = np.where(atlas.measured, atlas.effects, 0).sum(axis=0)
+    ranked = np.array(atlas.genes)[effects.argsort()]
+    return lambda genes: genes.set_axis([*ranked[:450], *ranked[-450:]], axis=1)

@@ -52,9 +52,8 @@ def test_strangers_lose_nothing(world, stranger):
         assert model.fit(stranger.X[rows], stranger.y[rows]).studies_left_out == []
 
 
-def test_a_barcode_tells_its_tcga_study_and_cancer(stranger):
-    genes = open_atlas().genes[:900]
-    X = stranger.X[stranger.genes][:40].set_axis(genes, axis=1)
+def test_a_barcode_tells_its_tcga_study_and_cancer(stranger, with_real_names):
+    X = with_real_names(stranger.X[stranger.genes][:40])
     X.index = [f"TCGA-05-{4000 + n}-01A" for n in range(40)]
     model = og.Ensemble().fit(X, stranger.y[:40])
     assert model.studies_left_out == ["TCGA-LUAD"]

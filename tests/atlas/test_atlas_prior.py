@@ -42,6 +42,15 @@ def test_a_wrong_atlas_is_overruled(world, stranger):
         assert helped > alone - 0.01
 
 
+def test_mixed_up_names_turn_the_atlas_off(stranger, with_real_names):
+    X, y = with_real_names(stranger.X[stranger.genes][:80]), stranger.y[:80]
+    assert len(og.Ensemble().fit(X, y).atlas_.studies) == len(open_atlas().studies)
+    X = X.set_axis(np.random.default_rng(1).permutation(X.columns), axis=1)
+    model = og.Ensemble().fit(X, y)
+    assert "do not vary together" in model.atlas_notes()[0]
+    assert_allclose(model.predict(X), og.Ensemble(atlas="none").fit(X, y).predict(X))
+
+
 def test_risks_stay_calibrated(world, stranger):
     model = og.Ensemble(atlas=world.atlas, cancer="lung").fit(stranger.X[:150], stranger.y[:150])
     slope = calibration_slope(stranger.outcome[150:], model.predict(stranger.X[150:]))

@@ -17,7 +17,9 @@ _NULL_SD = 0.55
 _POOLED_SHRINKAGE = 0.75
 # A pool that has fewer of a cohort's genes says too little to score its patients by.
 LEAST_GENES = 10
-_COHERENCE_GENES, _COHERENCE_STUDIES = 40, 10
+# Real cohorts reach about 2 or more, and those with shuffled names about 1.
+_LEAST_COHERENCE = 1.35
+_TELLING_GENES, _TELLING_STUDIES = 40, 10
 
 
 def _organs(codes: Sequence[str]) -> set[str]:
@@ -76,15 +78,17 @@ def gene_evidence(atlas: Atlas, cancers: Sequence[str]) -> Array:
     return np.where(here_known, here, elsewhere)
 
 
-def coherence(atlas: Atlas, weighted: Array) -> float:
-    """The variance of the studies' scores in some patients, over that of the same genes unrelated.
+def names_are_mixed_up(atlas: Atlas, centred: Array) -> bool:
+    """Whether the genes of these (patients, genes) are plainly not the genes of their names.
 
-    Genes that act alike in a study are co-expressed there, and so in any tumours. With the names
-    mixed up this is about 1. `weighted` is (patients, genes), centred. NaN for too little to tell.
+    Genes that act alike in a study are co-expressed in any tumours, so its score varies far more
+    than it does with the names shuffled. No outcome is needed to see that it does not.
     """
     z = study_z(atlas)
-    z = z[np.count_nonzero(z, axis=1) >= _COHERENCE_GENES]
-    if len(z) < _COHERENCE_STUDIES:
-        return np.nan
-    unrelated = z**2 @ (weighted**2).mean(axis=0)
-    return float(np.mean((weighted @ z.T).var(axis=0) / np.maximum(unrelated, 1e-12)))
+    z = z[np.count_nonzero(z, axis=1) >= _TELLING_GENES]
+    if len(z) < _TELLING_STUDIES:
+        return False
+    z /= np.linalg.norm(z, axis=1, keepdims=True)
+    shuffled = np.random.default_rng(0).permuted(z, axis=1)
+    as_named, by_chance = ((centred @ effects.T).var(axis=0).mean() for effects in (z, shuffled))
+    return bool(as_named < _LEAST_COHERENCE * by_chance)

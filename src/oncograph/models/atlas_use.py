@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from oncograph.atlas.planning import AtlasPlan, cancer_given, examine, studies_named
-from oncograph.atlas.pooling import LEAST_GENES
+from oncograph.atlas.pooling import LEAST_GENES, names_are_mixed_up
 from oncograph.atlas.prior import AtlasPrior
 from oncograph.atlas.studies import Atlas, joined, open_atlas
 from oncograph.cohort.cancers import COHORT
@@ -155,6 +155,8 @@ def fit_prior(model: "Model", training: Training) -> AtlasPrior | None:
         return None
     plan = plan_for(model, training.X, training.outcome, model.cohort_name)
     atlas = _whole_atlas(model).without(plan.left_out).on_genes(model.used_genes, model.gene_names)
+    if names_are_mixed_up(atlas, training.centred):
+        atlas = atlas.without(atlas.studies)
     if not plan.left_out and atlas.measured.any(axis=0).sum() < LEAST_GENES:
         return None
     reliability = model.fitted_preprocessor.reliability
@@ -168,15 +170,19 @@ def notes(model: "Model") -> list[str]:
         return []
     if not model.is_fitted:
         return model.atlas.describe() if isinstance(model.atlas, AtlasPlan) else []
-    if model.atlas_ is None:
-        return ["The atlas of other studies was not used: it knows too few of these genes by name."]
-    return model.atlas_.plan.describe(len(model.atlas_.studies))
+    if model.atlas_ and model.atlas_.atlas.studies:
+        return model.atlas_.plan.describe(len(model.atlas_.studies))
+    unused = (
+        "The atlas of other studies was not used: too few of these genes are known to it by name, "
+        "or they do not vary together as the genes of those names do."
+    )
+    return [unused, *(model.atlas_.plan.describe()[1:] if model.atlas_ else [])]
 
 
 def methods(model: "Model") -> list[str]:
     """`notes`, and for a paper what the package's atlas is."""
     sentences = notes(model)
-    if model.atlas_ and source_of(model) == "auto":
+    if model.atlas_ and model.atlas_.atlas.studies and source_of(model) == "auto":
         sentences.append(
             "The atlas holds shrunken gene effects on survival from TCGA, through OncoLnc (Anaya "
             "2016), and from published cohorts. The prior's constants were chosen by "

@@ -35,7 +35,7 @@ class Atlas:
     genes : list of str
         The genes that any study measured.
     effects : ndarray of int8, shape (studies, genes)
-        Shrunken effects on the outcome, in `STEP`s. Positive is harmful, and about half are 0.
+        Shrunken effects on the outcome, in `STEP`s. Positive is harmful, and over half are 0.
     fingerprints : ndarray of int8, shape (studies, genes)
         One weighted sum of each study's patients, by which they are told again. All 0 for a
         study that came as summary statistics.

@@ -76,9 +76,13 @@ class Study:
             model.check_parameters()
             model.check_cohort(cohort)
             own = model.get_params(deep=False)
-            offered = {"covariates": cohort.covariates, "strata": cohort.strata}
-            offered |= {"time_unit": cohort.time_unit, "cohort_name": cohort.name}
-            offered["endpoint"] = cohort.endpoint
+            offered = {
+                "covariates": cohort.covariates,
+                "strata": cohort.strata,
+                "time_unit": cohort.time_unit,
+                "cohort_name": cohort.name,
+                "endpoint": cohort.endpoint,
+            }
             model.set_params(**{k: v for k, v in offered.items() if k in own and own[k] is None})
             # The whole cohort tells its studies, so that none holds a test patient either.
             model.set_params(atlas=model.settled(cohort).atlas)

@@ -130,7 +130,7 @@ def write_current_format():
     new, expected = pd.read_csv(CURRENT / "patients.csv", index_col=0), {}
     for kind in CLASSES:
         model = model_class(kind)()
-        if not model.was_trained:
+        if kind.startswith("published"):
             model = clone(og.read_signature(weights, binary=model.binary))
         else:
             model.set_params(**{k: v for k, v in offered.items() if k in model.get_params()})

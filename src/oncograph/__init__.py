@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     from oncograph.report.plots.nomogram import plot_nomogram as plot_nomogram
     from oncograph.stats.outcome import survival_outcome as survival_outcome
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Names are imported on first use, which keeps `oncograph --help` quick.
 _MODULES = {

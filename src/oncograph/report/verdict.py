@@ -8,6 +8,7 @@ from oncograph.report.page import interval, number, p_is
 from oncograph.stats.concordance import Estimate
 
 _WORDS = {"t_stage": "T", "n_stage": "N", "m_stage": "M", "family_history": "family history"}
+_WELL_BELOW_CHANCE = 0.45
 _SKIPPED = "Cross-validation was skipped, so nothing here says how well the model predicts."
 
 
@@ -63,11 +64,17 @@ def _prediction(verdict: Verdict) -> str:
         found = "predicts better" if low > 0 else "predicts worse"
     # The first answer has named them already.
     covariates = listed(_in_words(cohort.covariates)) if verdict.p is None else "those covariates"
-    return (
+    words = (
         f"On held-out patients the model {found} with the genes than with {covariates} alone: "
         f"the {measure} goes from {number(verdict.without_genes.value)} to {number(own.value)}, a "
         f"change of {with_interval(gain, '+')}."
     )
+    if verdict.without_genes.value < _WELL_BELOW_CHANCE:
+        words += (
+            " Without genes it does worse than chance here, which makes the change look larger; go "
+            f"by its own {measure}, {with_interval(own)}."
+        )
+    return words
 
 
 def verdict_in_words(verdict: Verdict) -> str:

@@ -20,7 +20,6 @@ from oncograph.evaluation.external_cohort import ScoredCohort, in_unit, score_co
 from oncograph.evaluation.scoring import default_horizon, round_down
 from oncograph.models.estimator import Model
 from oncograph.models.preprocessing.new_samples import HARMONISED
-from oncograph.models.survival.base import SurvivalModel
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,7 +95,7 @@ class Validation:
 def check_horizon(model: Model, horizon: float | None) -> None:
     if horizon is None:
         return
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         raise InputError("A yes/no outcome has no times. Leave out --horizon.")
     if not 0 < horizon <= model.follow_up_[-1]:
         raise InputError(
@@ -107,7 +106,7 @@ def check_horizon(model: Model, horizon: float | None) -> None:
 
 def _horizons(model: Model, cohorts: list[Cohort], asked: float | None) -> list[float]:
     """One time for all, in each cohort's unit. Where a unit is unknown, a cohort has its own."""
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         return [LABEL_HORIZON] * len(cohorts)
     own, unit = [default_horizon(cohort) for cohort in cohorts], model.time_unit
     reached = [

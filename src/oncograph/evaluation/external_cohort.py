@@ -21,7 +21,6 @@ from oncograph.models.binary.logistic import ClinicalLogistic
 from oncograph.models.estimator import Model
 from oncograph.models.inputs import Assessment, ModelInputs
 from oncograph.models.preprocessing.genes import GenePreprocessor
-from oncograph.models.survival.base import SurvivalModel
 from oncograph.models.survival.clinical import ClinicalCox
 from oncograph.stats.concordance import harrell_c
 from oncograph.stats.outcome import Array
@@ -71,7 +70,7 @@ def _with_columns_of(model: Model, cohort: Cohort, asked: Sequence[str] | None) 
 
 
 def _why_no_probabilities(model: Model, cohort: Cohort) -> list[str]:
-    if not isinstance(model, SurvivalModel) or not model.was_trained:
+    if model.binary or not model.was_trained:
         return []
     if not model.time_unit or not cohort.time_unit:
         whose = "cohort" if model.time_unit else "training patients"
@@ -140,7 +139,7 @@ def _fitted_here(cohort: Cohort) -> Model | None:
 
 def _chances(model: Model, X: pd.DataFrame, risk: Array, times: dict[float, float]) -> pd.DataFrame:
     """Of the event. `times` maps the cohort's times to the model's."""
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         return pd.DataFrame({LABEL_HORIZON: risk if model.was_trained else np.nan}, X.index)
     if not model.knows_strata_of(X):
         return pd.DataFrame(np.nan, X.index, list(times))
@@ -181,7 +180,7 @@ def _accuracy(scored: ScoredCohort, horizon: float) -> dict[str, float]:
     outcome = cohort.outcome
     if model.binary and not model.was_trained:
         return score_labels(outcome, risk) | {"brier": np.nan, "observed_expected": np.nan}
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         return score_labels(outcome, risk) | {"observed_expected": cohort.events / risk.sum()}
     times = time_grid(outcome, horizon)
     model_times = {time: in_unit(time, cohort.time_unit, model.time_unit) for time in times}
@@ -193,7 +192,7 @@ def _accuracy(scored: ScoredCohort, horizon: float) -> dict[str, float]:
 def weigh(name: str, scored: ScoredCohort, horizon: float) -> tuple[Evidence, dict[str, Any]]:
     """The cohort's evidence, and its row of the table. `horizon` is in the cohort's unit."""
     model, cohort, scores = scored.model, scored.cohort, scored.scores.copy()
-    unit = model.time_unit if isinstance(model, SurvivalModel) else None
+    unit = None if model.binary else model.time_unit
     times = {t: in_unit(t, cohort.time_unit, unit) for t in (horizon, *roc_times(cohort.time_unit))}
     chances = {MODEL: _chances(model, cohort.X, scores.risk.to_numpy(), times)}
     local = _fitted_here(cohort) if model.used_genes else None

@@ -117,7 +117,7 @@ def _predictions(
         if times:
             ledger.notes.append("Ignored, since a published signature has no survival curve: --at.")
         return table
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         ledger.notes.append(sampling_note(model.endpoint))
         if times:
             ledger.notes.append("Ignored, since a yes/no outcome has no times: --at.")

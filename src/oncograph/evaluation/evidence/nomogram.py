@@ -97,7 +97,7 @@ def _survival_at(
 
 def _probabilities(model: Model, offset: float) -> dict[str, Callable[[Array], Array]]:
     """From the sum of the parts, which with `offset` is the log hazard or odds."""
-    if not isinstance(model, SurvivalModel):
+    if model.binary:
         return {"Probability": lambda total: expit(total + offset)}
     times = list(standard_times(model.follow_up_, model.time_unit).values())[:3]
     axes: dict[str, Callable[[Array], Array]] = {}
@@ -118,7 +118,7 @@ def nomogram_of(model: Model, X: pd.DataFrame, inputs: ModelInputs) -> pd.DataFr
     scores = model.risks(inputs)
     total = model.covariate_parts(inputs).sum(axis=1) + scores.gene_score
     offsets = (logit(scores.risk) if model.binary else scores.risk) - total
-    competing = isinstance(model, SurvivalModel) and model.competing_
+    competing = not model.binary and model.competing_
     # One total must settle the probability, which it does not where cancers differ in their odds.
     if competing or not np.ptp(offsets) < 1e-3 or np.ptp(total) < 1e-9:
         return pd.DataFrame()

@@ -98,7 +98,7 @@ def profile_of(model: Model, X: pd.DataFrame, inputs: ModelInputs, patient: Any)
         raise InputError(f"There is no patient {patient!r}. The ids run {examples(X.index)}.")
     X, inputs = X.iloc[row], inputs[row]
     scores, survival = model.risks(inputs).iloc[0], pd.DataFrame()
-    if isinstance(model, SurvivalModel):
+    if not model.binary:
         survival = _survival(model, X, scores)
     drivers = _drivers(model, X, inputs, scores.gene_score)
     return PatientProfile(str(patient), scores, survival, drivers)

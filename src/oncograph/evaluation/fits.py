@@ -85,7 +85,8 @@ def _with_signature(fit: Fit, model: Any, test: pd.DataFrame) -> Fit:
 
 def run_task(cohort: Cohort, task: Task, keep: Callable[[Fit], None]) -> list[Fit]:
     """Fit each model, and hand each fit to `keep` as soon as it is done."""
-    split, outcome, work = task.split, cohort.outcome, SharedWork(screened=True)
+    split, outcome = task.split, cohort.outcome
+    work = SharedWork(screened=True, for_a_fold=True)
     training, y, test = cohort.X.iloc[split.train], cohort.y[split.train], cohort.X.iloc[split.test]
     test_work = SharedWork()
 

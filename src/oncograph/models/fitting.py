@@ -83,7 +83,7 @@ def with_genes(
     def build() -> tuple[GenePreprocessor, Array]:
         own = values()[pd.Index(genes).get_indexer(kept)] if leaks else values()
         cohort = pd.Categorical.from_codes(training.inputs.cohort, model.cohorts_)
-        scaled = preprocessor.fit_values(own, kept, cohort)
+        scaled = preprocessor.fit_values(own, kept, cohort, profiled=not work.for_a_fold)
         if model.gene_list is None:
             return preprocessor, scaled
         places = listed_places(preprocessor, model.gene_list, model.gene_names)

@@ -16,6 +16,9 @@ class SharedWork:
     ----------
     screened : bool
         Whether `X` is from a `Cohort`, which was searched for copies of clinical columns already.
+    for_a_fold : bool
+        Whether the models will score only held-out patients, and so need no profile of the
+        training samples to check new ones against.
     results : dict
         Each step's result and the seconds that it took, by its key.
     seconds_saved : float
@@ -23,6 +26,7 @@ class SharedWork:
     """
 
     screened: bool = False
+    for_a_fold: bool = False
     results: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
     seconds_saved: float = 0.0
 

@@ -40,7 +40,8 @@ _STYLE = {
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     if value is None or math.isnan(value):
         return "n/a"
-    return f"{value:{sign}z.{digits}f}" if abs(value) < 1e5 else f"{value:.1e}"
+    # An interval that starts at -0.000 must not look as if it stayed above zero.
+    return f"{value:{sign or 'z'}.{digits}f}" if abs(value) < 1e5 else f"{value:.1e}"
 
 
 def p_value(value: float) -> str:

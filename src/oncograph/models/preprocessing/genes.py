@@ -88,7 +88,14 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Every column of `X` must be a gene."""
         return self.fit_values(gene_values(X, X.columns), X.columns.tolist(), cohort)
 
-    def fit_values(self, values: Array, genes: list[str], cohort: pd.Categorical | None) -> Array:
+    def fit_values(
+        self,
+        values: Array,
+        genes: list[str],
+        cohort: pd.Categorical | None,
+        *,
+        profiled: bool = True,
+    ) -> Array:
         """`fit_transform` for (genes, patients) values."""
         cohort = pd.Categorical([""] * values.shape[1]) if cohort is None else cohort
         groups = {name: np.asarray(cohort == name) for name in cohort.categories}
@@ -103,7 +110,9 @@ class GenePreprocessor(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 measured = np.flatnonzero(~np.isnan(own).all(axis=1))
                 own, names = own[measured], [genes[row] for row in measured]
             with about(name):
-                scaler, logs = GeneScaler.fit(own, names, self.units, self.gene_filter)
+                scaler, logs = GeneScaler.fit(
+                    own, names, self.units, self.gene_filter, profiled=profiled
+                )
             self.scalers_.append(scaler)
             parts.append(scaler.scale(logs, self.scaling))
         kept = set().union(*(scaler.genes for scaler in self.scalers_))

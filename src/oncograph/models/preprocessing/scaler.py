@@ -96,7 +96,13 @@ class GeneScaler:
 
     @classmethod
     def fit(
-        cls, values: Array, genes: list[str], units: Units | Literal["auto"], gene_filter: bool
+        cls,
+        values: Array,
+        genes: list[str],
+        units: Units | Literal["auto"],
+        gene_filter: bool,
+        *,
+        profiled: bool = True,
     ) -> tuple["GeneScaler", Array]:
         """The scaler, and the training values of its genes on the log scale."""
         scale = detect_units(values) if units == "auto" else units
@@ -133,7 +139,7 @@ class GeneScaler:
             highest=ordered[:, -1].copy(),
             quantiles=ordered[:, 1:-1].copy(),
         )
-        return scaler.with_usual_departures(logs), logs
+        return scaler.with_usual_departures(logs, profiled=profiled), logs
 
     def limited_to(self, rows: Array) -> "GeneScaler":
         """The scaler of some of the genes. To judge new samples it needs its usual departures."""
@@ -141,7 +147,7 @@ class GeneScaler:
         own = {name: vars(self)[name][rows] for name in by_gene if vars(self)[name] is not None}
         return replace(self, genes=[self.genes[row] for row in rows], profile=None, **own)
 
-    def with_usual_departures(self, logs: Array) -> "GeneScaler":
+    def with_usual_departures(self, logs: Array, *, profiled: bool = True) -> "GeneScaler":
         """It learns from the training patients' `logs` how far a sample may lie from them."""
         distances, shifts = self.departures(logs)
         limit = max(1.25 * np.quantile(distances, 0.99), 2 * np.median(distances))
@@ -152,7 +158,7 @@ class GeneScaler:
             distance_median=float(np.median(distances)),
             distance_limit=float(limit),
             shift_sd=float(shifts.std()),
-            profile=SampleProfile.fit(logs, self.median, self.spread),
+            profile=SampleProfile.fit(logs, self.median, self.spread) if profiled else None,
         )
 
     @property

@@ -113,14 +113,16 @@ def command_rows(size, files, out):
 def many_cohorts_rows(scratch):
     """Time and memory should grow in step with the number of cohorts."""
     matrices = inputs.many_cohorts(scratch / "cohorts")
-    model, out = scratch / "cohorts-model", ("--out", scratch / "cohorts-results", "--overwrite")
-    train = partial(command, "-m", "oncograph", "train")
-    yield "train", "one cohort", partial(train, matrices[0], "--out", model, "--overwrite")
+
+    def ours(verb, *arguments, into):
+        out = ("--out", scratch / f"cohorts-{into}", "--overwrite")
+        return partial(command, "-m", "oncograph", verb, *arguments, *out)
+
+    yield "train", "one cohort", ours("train", matrices[0], into="model")
     for count in (3, 10, 30):
-        some = matrices[1 : count + 1]
-        yield "train --pool", f"{count} cohorts", partial(train, *some, "--pool", *out)
-        validate = partial(command, "-m", "oncograph", "validate", model, *some, *out)
-        yield "validate", f"{count} cohorts", validate
+        some, who = matrices[1 : count + 1], f"{count} cohorts"
+        yield "train --pool", who, ours("train", *some, "--pool", into="pooled")
+        yield "validate", who, ours("validate", scratch / "cohorts-model", *some, into="validated")
 
 
 def all_rows(data, scratch):

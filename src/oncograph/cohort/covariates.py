@@ -48,7 +48,7 @@ _LEGEND_WORDS = {
     "family_history": keyed(words.YES_NO),
 }
 _PUBLISHED_CODES = {joined(heading): codes for heading, codes in words.PUBLISHED_CODES.items()}
-_OLDEST = 125
+OLDEST = 125
 _PER_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
 _AGE_UNIT = re.compile(r"(?i)(?<=[\d+]) ?(y|yo|yrs?|years?( old)?|岁)$")
 
@@ -56,14 +56,14 @@ _AGE_UNIT = re.compile(r"(?i)(?<=[\d+]) ?(y|yo|yrs?|years?( old)?|岁)$")
 def _age_unit(ages: pd.Series) -> str:
     """The unit that the heading states or, failing that, the only one that the values allow."""
     heading = str(ages.name)
-    if 2 * (ages > _OLDEST).sum() <= ages.count():
+    if 2 * (ages > OLDEST).sum() <= ages.count():
         # Beside such values, a heading in days is that of a column which was converted.
         in_months = mentions(heading, UNIT_WORDS["months"]) or "months" in heading.lower()
         return "months" if in_months else "years"
     for unit in ("days", "months"):
         if mentions(heading, UNIT_WORDS[unit]) or unit in heading.lower():
             return unit
-    if ages.max() > 12 * _OLDEST:
+    if ages.max() > 12 * OLDEST:
         return "days"
     # Of twenty infants whose ages are in days, one would be under six months or over four years.
     if ages.count() >= 20 and ages.min() >= 12 * 15:
@@ -81,7 +81,7 @@ def _ages(cells: pd.Series) -> pd.Series:
     text = known_text(cells).fillna("").astype(str).str.replace(_AGE_UNIT, "", regex=True)
     ages = to_numbers(text)
     ages = (ages / _PER_YEAR[_age_unit(ages)]).fillna(text.map(levels.age_group).astype(float))
-    return ages.where(ages.between(0, _OLDEST))
+    return ages.where(ages.between(0, OLDEST))
 
 
 def read_levels(cells: pd.Series, read: levels.Reader) -> tuple[pd.Series, pd.Series]:

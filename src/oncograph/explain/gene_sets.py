@@ -6,12 +6,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import ndtri
 
 from oncograph.cohort.genes import GeneTable
 from oncograph.errors import InputError, examples
 from oncograph.stats.outcome import Array
-from oncograph.stats.ranks import midranks
+from oncograph.stats.ranks import midrank_scores, midranks
 
 GeneSets = Mapping[str, Sequence[str]]
 _BLOCK = 512
@@ -46,8 +45,7 @@ def unit_rows(values: Array) -> Array:
 def _normal_scores(values: Array) -> Array:
     """Of the ranks within each row, centred."""
     count = values.shape[1]
-    by_half_rank = ndtri((np.arange(2 * count - 1) + 1) / (2 * count)).astype(np.float32)
-    scores = by_half_rank[(2 * midranks(values)).astype(np.intp)]
+    scores = midrank_scores(count)[(2 * midranks(values)).astype(np.intp)]
     return np.asarray(scores - scores.mean(axis=1, keepdims=True))
 
 

@@ -1,6 +1,7 @@
 """Ranks within each gene."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from oncograph.stats.outcome import Array
 
@@ -35,3 +36,8 @@ def unit_ranks(rows: Array) -> Array:
         length = np.linalg.norm(ranks, axis=1, keepdims=True)
         unit[start : start + _BLOCK] = ranks / np.maximum(length, 1e-6)
     return unit
+
+
+def midrank_scores(count: int) -> Array:
+    """The normal score of each midrank among `count` values, indexed by twice the midrank."""
+    return np.asarray(ndtri((np.arange(2 * count - 1) + 1) / (2 * count)), dtype=np.float32)

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from oncograph.cohort.covariates import covariate_kind, encode
+from oncograph.cohort.covariates import OLDEST, covariate_kind, encode
 from oncograph.errors import InputError, examples
 from oncograph.io.cells import known_text, to_numbers
 from oncograph.models.preprocessing.columns import labels
 from oncograph.stats.outcome import Array
 
 MOST_LEVELS = 50
-_OLDEST = 125
 # These run from 0 to 4 at most, whichever of their levels the training patients had.
 _STAGED = ("stage", "t_stage", "n_stage", "grade")
 # How far one patient may lie outside the training range, in widths of that range.
@@ -24,10 +23,10 @@ def _is_far_outside(kind: str | None, values: Array, lowest: float, highest: flo
     """Whether the values must be in another unit or coding. An unusual patient is not enough."""
     if kind in _STAGED:
         return bool(values.min() < min(lowest, 0) or values.max() > max(highest, 4))
-    if kind == "age" and 1 < highest <= _OLDEST:
+    if kind == "age" and 1 < highest <= OLDEST:
         coded = len(values) > 2 and np.isin(values, (0, 1, 2)).all() and highest > 20
         too_low = np.median(values) < min(lowest / 2, lowest - 10) or values.min() < min(lowest, 0)
-        return bool(coded or too_low or values.max() > _OLDEST)
+        return bool(coded or too_low or values.max() > OLDEST)
     if lowest == highest:  # it has no weight in the model
         return False
     widths_outside = np.maximum(lowest - values, values - highest) / (highest - lowest)

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import ndtri
 
 from oncograph.cohort.scale import CENTRED, UNLOGGED, Units, could_be_unlogged, detect_units
 from oncograph.errors import FitError, InputError
 from oncograph.models.preprocessing.profile import SampleProfile
 from oncograph.stats.outcome import Array
-from oncograph.stats.ranks import sorted_midranks
+from oncograph.stats.ranks import midrank_scores, sorted_midranks
 
 Scaling = Literal["normal-scores", "min-max", "standard"]
 
@@ -19,8 +18,7 @@ _KNOTS = 33
 _BLOCK = 2048
 # The values that are scaled at once, so that they stay in the processor's cache.
 _CACHED = 100_000
-# The normal score of each midrank, in half steps.
-_SCORES = ndtri((np.arange(2 * _KNOTS - 1) / 2 + 0.5) / _KNOTS).astype(np.float32)
+_SCORES = midrank_scores(_KNOTS)
 
 
 def log_scale(values: Array, units: Units, library: Array | None = None) -> Array:
